@@ -9,7 +9,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with nbval.cfg
 NEEDS_PYTORCH := course/22_pytorch.ipynb solutions/b4_pytorch
 
-.PHONY: site mutants lab test lint test-python test-build test-notebooks peers hub test-hub
+.PHONY: site mutants lab test lint test-python test-build test-notebooks sweeps peers hub test-hub
 .NOTPARALLEL:
 
 lab: $(VENV)/.has-course
@@ -24,7 +24,11 @@ lint: $(VENV)/.has-tests
 	$(BIN)/lint-imports
 
 test-python: $(VENV)/.has-tests
-	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not sweep"
+
+# The tests that run long, over many seeds or inputs.
+sweeps: $(VENV)/.has-tests
+	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m sweep
 
 test-build: $(VENV)/.has-tests
 	$(BIN)/goodfit build --check
