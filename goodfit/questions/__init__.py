@@ -1,0 +1,1 @@
+"""The question bank, which serves both practice in the lectures and exams."""
