@@ -8,6 +8,7 @@ and two style rules show whichever of the pair works.
 import base64
 import html
 
+import ipywidgets as ipw
 from IPython import get_ipython
 from IPython.display import display
 
@@ -42,20 +43,32 @@ def display_widget(widget: BaseWidget) -> None:
     panel = Panel(widget)
     _replace_earlier(panel)
     still = plots.png(plots.pixels(panel.picture.fig))
+    name, listing = type(widget).__name__, panel.listing.value
+    display_with_still(panel.box, name, panel.words, (still, widget.alt), listing)
+
+
+def display_with_still(
+    box: ipw.Box, name: str, words: str, picture: tuple[bytes, str] | None = None, below: str = ""
+) -> None:
+    """Display a live box, and for when there is no kernel some words, under a PNG and its alt text.
+
+    `below` is HTML to follow the words.
+    """
     page = (
-        f'<div class="goodfit-still">{STYLE}{plots.img_tag(still, widget.alt)}'
-        f"<p>{html.escape(panel.words)} <em>{ADVICE}</em></p>"
-        f"{panel.listing.value}</div>"
+        f'<div class="goodfit-still">{STYLE}{plots.img_tag(*picture) if picture else ""}'
+        f"<p>{html.escape(words)} <em>{ADVICE}</em></p>{below}</div>"
     )
-    display({"text/html": page, "text/plain": widget.alt}, raw=True)
+    display({"text/html": page, "text/plain": picture[1] if picture else words}, raw=True)
     bundle = {
-        WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": panel.box.model_id},
-        "text/plain": type(widget).__name__,
-        # Viewers of HTML have the still already; the PNG is for the others, such as PDF export.
-        "text/html": "<span></span>",
-        "image/png": base64.b64encode(still).decode(),
+        WIDGET_VIEW: {"version_major": 2, "version_minor": 0, "model_id": box.model_id},
+        "text/plain": name,
+        "text/html": "<span></span>",  # viewers of HTML have the still already
     }
-    display(bundle, raw=True, metadata={"image/png": {"alt": widget.alt}})
+    metadata = {}
+    if picture:  # for the other viewers, such as PDF export
+        bundle["image/png"] = base64.b64encode(picture[0]).decode()
+        metadata["image/png"] = {"alt": picture[1]}
+    display(bundle, raw=True, metadata=metadata)
 
 
 def _replace_earlier(panel: Panel) -> None:
