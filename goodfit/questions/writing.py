@@ -1,11 +1,13 @@
 """What the generators share in writing a question."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
 from typing import TypeVar
 
 import numpy as np
 
-from goodfit.questions.question import Option
+from goodfit.questions.question import Option, Question
 
 T = TypeVar("T")
 WRONG_OPTIONS = 3
@@ -49,3 +51,35 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
     """Write a Markdown table."""
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def numeric(
+    rng: np.random.Generator,
+    prompt: str,
+    right: tuple[float, str],
+    mistakes: Sequence[tuple[float, str]],
+    write: Callable[[float], str] = number,
+) -> Question | None:
+    """Make a question whose options are numbers. Each is given with its explanation.
+
+    Returns None if a mistake happens to give the right answer, or two options nearly agree.
+    """
+    answer, why = right
+    values = {write(value): value for value, _ in mistakes}
+    if write(answer) in values or any(_close(answer, value) for value in values.values()):
+        return None
+    wrong = around(rng, answer, [(value, Option(write(value), text)) for value, text in mistakes])
+    if wrong is None or any(
+        _close(values[a.text], values[b.text]) for a, b in combinations(wrong, 2)
+    ):
+        return None
+    return Question(prompt, Option(write(answer), why), wrong)
+
+
+def _close(a: float, b: float) -> bool:
+    return math.isclose(a, b, rel_tol=0.02, abs_tol=1e-12)
+
+
+def terms(values: Iterable[float], sign: str = "+") -> str:
+    """Write numbers with a sign between them, and the negative ones in brackets."""
+    return f" {sign} ".join(f"({number(v)})" if v < 0 else number(v) for v in values)
