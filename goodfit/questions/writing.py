@@ -83,3 +83,13 @@ def _close(a: float, b: float) -> bool:
 def terms(values: Iterable[float], sign: str = "+") -> str:
     """Write numbers with a sign between them, and the negative ones in brackets."""
     return f" {sign} ".join(f"({number(v)})" if v < 0 else number(v) for v in values)
+
+
+def one_of(prompt: str, options: Sequence[Option], answer: int) -> Question:
+    """Make a question from all four of its options and the position of the right one."""
+    return Question(prompt, options[answer], [*options[:answer], *options[answer + 1 :]])
+
+
+def python(*lines: str) -> str:
+    """Write lines of code as a fenced block, with a blank line before it and after it."""
+    return "\n".join(["\n\n```python", *lines, "```\n\n"])
