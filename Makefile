@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+DECLARED := pyproject.toml student/pyproject.toml
 
 # The networks are small: one thread each is fastest, and leaves the other cores to pytest.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
@@ -54,7 +55,7 @@ $(VENV)/.has-peers: $(VENV)/.has-tests
 mutants: $(VENV)/.has-mutants
 	$(ONE_THREAD) $(BIN)/pytest tests/mutation $(ARGS)
 
-$(VENV)/.has-mutants: pyproject.toml | $(VENV)/.has-pip
+$(VENV)/.has-mutants: $(DECLARED) | $(VENV)/.has-pip
 	$(BIN)/python -m pip install --disable-pip-version-check --editable ".[mutants]"
 	touch $@
 
@@ -63,7 +64,7 @@ site: $(VENV)/.has-site
 	rm -rf build/site build/doctrees
 	$(BIN)/python -m sphinx -q -d build/doctrees -c site . build/site
 
-$(VENV)/.has-site: pyproject.toml | $(VENV)/.has-pip
+$(VENV)/.has-site: $(DECLARED) | $(VENV)/.has-pip
 	$(BIN)/python -m pip install --disable-pip-version-check --editable ".[site]"
 	touch $@ $(VENV)/.has-course
 
@@ -85,10 +86,10 @@ $(VENV)/.has-pip:
 	$(BIN)/python -m pip --version 2>/dev/null || $(PYTHON) -m venv $(VENV)
 	touch $@
 
-$(VENV)/.has-course: pyproject.toml | $(VENV)/.has-pip
+$(VENV)/.has-course: $(DECLARED) | $(VENV)/.has-pip
 	$(BIN)/python -m pip install --disable-pip-version-check --editable .
 	touch $@
 
-$(VENV)/.has-tests: pyproject.toml | $(VENV)/.has-pip
+$(VENV)/.has-tests: $(DECLARED) | $(VENV)/.has-pip
 	$(BIN)/python -m pip install --disable-pip-version-check --editable ".[test]"
 	touch $@ $(VENV)/.has-course

@@ -56,7 +56,7 @@ class Lab:
 
 
 @contextmanager
-def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab"), env=None):
+def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab"), env=None, patience=90):
     """Yield a Lab serving `folder`, apart from the user's own Jupyter settings and data."""
     with tempfile.TemporaryDirectory() as scratch:
         home, token = Path(scratch), secrets.token_hex()
@@ -87,7 +87,7 @@ def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab"), env=None):
                 stderr=output,
             )
         try:
-            deadline = time.monotonic() + 90
+            deadline = time.monotonic() + patience
             # The server writes its -open.html page just after the file that gives its address.
             while not any(home.glob("runtime/jpserver-*-open.html")):
                 if server.poll() is not None or time.monotonic() > deadline:

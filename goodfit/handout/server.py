@@ -1,4 +1,4 @@
-"""Lays out the notebooks whenever JupyterLab starts. A handout's pyproject.toml switches it on."""
+"""Lays out the notebooks whenever JupyterLab starts. The settings in jupyter/ switch it on."""
 
 from pathlib import Path
 from typing import Any

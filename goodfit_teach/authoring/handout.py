@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from importlib import resources
+from importlib import metadata, resources
 from pathlib import Path
 
 from goodfit.handout.unpack import ORIGINALS
@@ -15,8 +15,7 @@ from goodfit_teach.authoring.course_order import START_PAGE, lecture_name, liste
 from goodfit_teach.authoring.due_cell import showing_due_date
 from goodfit_teach.authoring.publishable import publishable
 from goodfit_teach.authoring.solutions import serialized
-from goodfit_teach.authoring.starter import below, files_at, fingerprints, read_record
-from goodfit_teach.authoring.student_setup import set_up_files
+from goodfit_teach.authoring.starter import below, files_at, fingerprints, read_record, starter
 from goodfit_teach.errors import CourseError
 from goodfit_teach.files import regular_files, write_atomically
 from goodfit_teach.notebooks.master import HIDDEN_CHECKS
@@ -53,9 +52,7 @@ def write_handout(course: Course, path: Path, through: str | None = None) -> Pac
         for name in assignments:
             material |= assignment_files(course, name)
 
-        files = library()
-        # With the later lectures too, so that a student installs once.
-        files |= {name: text.encode() for name, text in set_up_files(files | material).items()}
+        files = library() | set_up_files()
         closed = {file for name, file in lectures.items() if name not in is_open}
         originals = {
             name: without_tagged(name, content, [SELF_STUDY, EXCHANGE])
@@ -132,3 +129,13 @@ def library() -> dict[str, bytes]:
     package = Path(str(resources.files("goodfit")))
     paths = placed(regular_files(package, LEFT_OUT, links=True), package, "goodfit")
     return {name: file.read_bytes() for name, file in paths.items()}
+
+
+def set_up_files() -> dict[str, bytes]:
+    """Reads the README, the start scripts and the package's declaration, and gives its version."""
+    files = {
+        file.name: file.read_bytes()
+        for file in regular_files(starter() / "student", LEFT_OUT, links=True)
+    }
+    version = f'version = "{metadata.version("goodfit")}"'.encode()
+    return files | {"pyproject.toml": files["pyproject.toml"].replace(b'version = "0"', version)}

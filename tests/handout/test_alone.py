@@ -68,7 +68,7 @@ def test_it_holds_every_lecture_and_assignment_and_no_answer(student):
         assert [for_a_class(path) for path in theirs] == [for_a_class(path) for path in ours]
     assert {path.name for path in folder.iterdir() if not path.name.startswith(".")} == {
         *("course", "assignments", "goodfit"),
-        *("README.md", "environment.yml", "pyproject.toml", "originals.zip"),
+        *("README.md", "environment.yml", "pyproject.toml", "originals.zip", "start.py"),
     }
     everything = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
     assert b"BEGIN SOLUTION" in (course.source(ID) / f"{ID}.ipynb").read_bytes()

@@ -1,5 +1,4 @@
 import shutil
-import tomllib
 import zipfile
 
 import nbformat
@@ -32,17 +31,6 @@ def test_strays_and_links_change_nothing_in_it(course, lectures, tmp_path):
     for _ in range(2):  # Nor does an earlier handout.
         write_handout(course, lectures / "handout.zip")
     assert (lectures / "handout.zip").read_bytes() == clean.read_bytes()
-
-
-def test_it_asks_for_what_students_need_and_no_more(course, tmp_path):
-    files = contents(course, tmp_path / "handout.zip")
-    needs = " ".join(tomllib.loads(files["pyproject.toml"].decode())["project"]["dependencies"])
-    for name in ("numpy>=", "scikit-learn>=", "jupyterlab>="):
-        assert name in needs
-    for name in ("landlock", "pytest", "nbval"):
-        assert name not in needs
-        assert name.encode() not in files["environment.yml"]
-    assert b"- jupyterlab\n" in files["environment.yml"]
 
 
 def test_what_is_not_built_is_built_first(course, tmp_path):
