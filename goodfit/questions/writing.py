@@ -1,7 +1,7 @@
 """What the generators share in writing a question."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import TypeVar
 
@@ -93,3 +93,29 @@ def one_of(prompt: str, options: Sequence[Option], answer: int) -> Question:
 def python(*lines: str) -> str:
     """Write lines of code as a fenced block, with a blank line before it and after it."""
     return "\n".join(["\n\n```python", *lines, "```\n\n"])
+
+
+def crossed(
+    prompt: str, form: str, firsts: Sequence[Option], seconds: Sequence[Option]
+) -> Question:
+    """Make a question whose answer has two parts, each given as its right and a wrong choice.
+
+    All four pairs are offered, so that no part gives itself away by occurring more often.
+    """
+    right, *wrong = (
+        Option(form.format(first.text, second.text), f"{first.why} {second.why}")
+        for first in firsts
+        for second in seconds
+    )
+    return Question(prompt, right, wrong)
+
+
+def among(rng: np.random.Generator, prompt: str, options: Mapping[T, Option], right: T) -> Question:
+    """Make a question from the option of the right case, and those of three other cases."""
+    others = [option for case, option in options.items() if case != right]
+    return Question(prompt, options[right], some(rng, others))
+
+
+def fixed(decimals: int, unit: str = "") -> Callable[[float], str]:
+    """Return a function that writes a number with so many decimals, and never as minus zero."""
+    return lambda value: f"{round(value, decimals) + 0.0:,.{decimals}f}{unit}"
