@@ -11,6 +11,8 @@ from goodfit.training import train
 from goodfit.widgets.adam_and_schedules import RATES, Race
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 EASY, HARD = "shallow, ReLU", "deep, sigmoid"
 
 

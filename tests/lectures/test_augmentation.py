@@ -6,6 +6,8 @@ import pytest
 from goodfit.widgets.augmentation import AugmentationStrength, Gallery, changed
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "12_augmentation"
 
 

@@ -11,6 +11,8 @@ from goodfit.widgets.bias_variance import CASES, TOLERANCE, Decomposition, Diagn
 from goodfit.widgets.polynomials import SIZES
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "03_bias_variance"
 SHIFTS = [100, 200]
 

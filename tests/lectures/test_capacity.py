@@ -10,6 +10,8 @@ from goodfit.widgets.polynomials import DEGREES, GRID, SIZES, fit_waves
 from goodfit.widgets.shared.panel import Panel
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "02_capacity"
 SHIFTS = [100, 200]
 FITS = ["349486", "def powers"]

@@ -7,6 +7,8 @@ from scipy.stats import norm
 from goodfit.widgets.dropout import ACTIVITY, DropoutGap, DropoutMasks, DropoutRescaling
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "06_dropout"
 SHIFTS = [100, 200]
 

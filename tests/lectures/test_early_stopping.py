@@ -10,6 +10,8 @@ from goodfit.training import train
 from goodfit.widgets.early_stopping import Patience
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "11_early_stopping"
 
 

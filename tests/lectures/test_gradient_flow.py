@@ -8,6 +8,8 @@ import pytest
 from goodfit.widgets.gradient_flow import CHAIN, SOLVED, Cliff, GradientFlow
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "08_gradient_flow"
 SHIFTS = [100, 200]
 

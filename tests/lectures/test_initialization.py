@@ -6,6 +6,8 @@ import pytest
 from goodfit.widgets.initialization import InitialWeights
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "09_initialization"
 SHIFTS = [100, 200]
 

@@ -8,6 +8,8 @@ from goodfit.network import cross_entropy, softmax
 from goodfit.widgets.modern_regularization import TEMPERATURES, EnsembleAndTemperature
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 NAME = "20_modern_regularization"
 
 

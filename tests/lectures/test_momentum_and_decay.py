@@ -7,6 +7,8 @@ from goodfit.optimizers import SCHEDULES
 from goodfit.widgets.momentum_and_decay import Ravine, steps_to_arrive
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "13_momentum_and_decay"
 
 

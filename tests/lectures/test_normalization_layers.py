@@ -7,6 +7,8 @@ from goodfit.layers import BatchNorm, Dense, Sequential
 from goodfit.widgets.normalization_layers import GUESSING, ScaleAndRate
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 NAME = "16_normalization_layers"
 
 

@@ -6,6 +6,8 @@ import pytest
 from goodfit.widgets.penalties import TINY, PenaltyGeometry, PenaltyStrength
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "05_penalties"
 SHIFTS = [100, 200]
 

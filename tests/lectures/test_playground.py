@@ -12,6 +12,8 @@ from goodfit.widgets.playground import CHALLENGES, DEEP, WIDE, Playground
 from goodfit.widgets.shared.panel import Panel
 from tests.lectures.lecture import cells, run
 
+pytestmark = pytest.mark.sweep
+
 LECTURE = "14_playground"
 SOLUTIONS = {
     "1. Memorizer": [{"lam": 1}, {"patience": 30}],

@@ -9,6 +9,8 @@ from goodfit.diagnostics.faults import FAULTS
 from goodfit.widgets.recipe import NameTheFault
 from tests.lectures.lecture import cells, run
 
+pytestmark = pytest.mark.sweep
+
 DATA = ("raw = fashion_mnist", "counts = np.bincount", "def fit(")
 
 

@@ -8,6 +8,8 @@ from goodfit.training import train
 from goodfit.widgets.residual_networks import DeepStack
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 
 @pytest.fixture(scope="module")
 def lecture():

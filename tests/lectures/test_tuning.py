@@ -6,6 +6,8 @@ import pytest
 from goodfit.widgets.tuning import SpendABudget
 from tests.lectures.lecture import run
 
+pytestmark = pytest.mark.sweep
+
 
 @pytest.fixture(scope="module")
 def searched():
