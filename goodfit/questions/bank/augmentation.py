@@ -10,7 +10,7 @@ from goodfit.data import fashion_mnist
 from goodfit.layers import Array
 from goodfit.network import Network
 from goodfit.questions.question import Option, Question, asks_about
-from goodfit.questions.writing import number, numeric, one_of, pick, some, terms
+from goodfit.questions.writing import fixed, number, numeric, one_of, pick, some, terms
 from goodfit.training import train
 
 LECTURE = "12_augmentation"
@@ -111,7 +111,7 @@ def cost_of_noise(rng: np.random.Generator) -> Question | None:
             f"cross term averages to zero. {facts}",
         ),
     ]
-    return numeric(rng, prompt, (r**2 + penalty, why), mistakes, "{:.2f}".format)
+    return numeric(rng, prompt, (r**2 + penalty, why), mistakes, fixed(2))
 
 
 @asks_about(LECTURE, "Augmenting before splitting")
@@ -148,7 +148,7 @@ def error_after_a_leak(rng: np.random.Generator) -> Question | None:
         ),
         (error / copies, f"The number of copies does not simply divide the error. {facts}"),
     ]
-    return numeric(rng, prompt, (alone * error, why), mistakes, "{:.3f}".format)
+    return numeric(rng, prompt, (alone * error, why), mistakes, fixed(3))
 
 
 @asks_about(LECTURE, "Back to the clothes")
@@ -201,7 +201,7 @@ def augmentation_from_its_effect(rng: np.random.Generator) -> Question | None:
     lesson = "A network learns to ignore the changes that it is shown."
     choices = [Option(text, f"{lesson} {effect} {facts}") for text, effect in kinds.items()]
     alt = f"Test accuracy against the size of the move, in two directions. {facts}"
-    return replace(one_of(prompt, choices, answer), figure=fig, alt=alt)
+    return replace(one_of(rng, prompt, dict(enumerate(choices)), answer), figure=fig, alt=alt)
 
 
 def _moved(X: Array, down: Array | int, right: Array | int) -> Array:

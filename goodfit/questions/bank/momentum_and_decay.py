@@ -9,7 +9,7 @@ from goodfit import plots
 from goodfit.layers import Array, Parameter
 from goodfit.optimizers import Momentum
 from goodfit.questions.question import Option, Question, asks_about
-from goodfit.questions.writing import around, number, numeric, one_of, pick, some, table
+from goodfit.questions.writing import around, fixed, number, numeric, one_of, pick, some, table
 
 LECTURE = "13_momentum_and_decay"
 VELOCITY = "The velocity is a running sum of the gradients, in which old ones fade, as in PyTorch."
@@ -59,7 +59,7 @@ def settings_from_a_path(rng: np.random.Generator) -> Question | None:
             Option(f"α = {lr:.3f}, β = {beta}", f"{cause} Such a path {looks[i]}, {verdict}.")
         )
     alt = f"A path across the contours of a ravine. It {looks[answer]}."
-    return replace(one_of(prompt, options, answer), figure=fig, alt=alt)
+    return replace(one_of(rng, prompt, dict(enumerate(options)), answer), figure=fig, alt=alt)
 
 
 def _descent(h: float, start: Sequence[float], lr: float, beta: float) -> Array:
@@ -109,9 +109,7 @@ def three_steps_of_momentum(rng: np.random.Generator) -> Question | None:
         (-z.sum(), "This steps along the velocity, which leads uphill. Descent steps against it."),
     ]
     mistakes = [(start - lr * total, f"{text} {facts}") for total, text in totals]
-    return numeric(
-        rng, prompt, (start - lr * z.sum(), why), mistakes, lambda v: f"{round(v, 2) + 0.0:.2f}"
-    )
+    return numeric(rng, prompt, (start - lr * z.sum(), why), mistakes, fixed(2))
 
 
 @asks_about(LECTURE, "Momentum")
@@ -182,7 +180,7 @@ def fair_comparison(rng: np.random.Generator) -> Question | None:
         ),
         (gaps.mean(), f"This averages over rates that nobody would use. {facts}"),
     ]
-    if abs(lead) < 0.03:
+    if sum(0.03 <= abs(gap) < abs(lead) for gap, _ in mistakes) < 2:  # or the smallest would win
         return None
     rival = names[0].lower()
     sized = [
