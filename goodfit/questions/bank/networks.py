@@ -6,7 +6,7 @@ import numpy as np
 
 from goodfit import plots
 from goodfit.questions.question import Question, asks_about
-from goodfit.questions.writing import number, numeric, pick, some, table, terms
+from goodfit.questions.writing import fixed, number, numeric, pick, some, table, terms
 
 LECTURE = "00_networks"
 
@@ -32,7 +32,16 @@ def loss_of_a_batch(rng: np.random.Generator) -> Question | None:
         f"and the loss is the mean of those, {loss:.2f}."
     )
     mistakes = [
-        (-loss, f"This lacks the minus sign. The costs are {costs}: they are never negative."),
+        (
+            loss / 3,
+            f"This divides by all six entries of the table. Each example has one cost, {costs}, "
+            "so the mean divides by two.",
+        ),
+        (
+            -np.log(p.mean()),
+            f"This averages {given} before taking the logarithm, which lets a good prediction "
+            f"hide a bad one. Average the costs instead, which are {costs}.",
+        ),
         (2 * loss, f"This adds up the costs, {costs}. The loss is their mean."),
         (
             -np.log(largest).mean(),
@@ -54,13 +63,13 @@ def loss_of_a_batch(rng: np.random.Generator) -> Question | None:
             f"its own. With softmax, only the right labels' probabilities count: {given}.",
         ),
     ]
-    return numeric(rng, prompt, (loss, why), mistakes, "{:.2f}".format)
+    return numeric(rng, prompt, (loss, why), mistakes, fixed(2))
 
 
 @asks_about(LECTURE, "Gradient descent")
 def rate_from_a_path(rng: np.random.Generator) -> Question | None:
-    c = pick(rng, [0.25, 2, 2.5, 4, 5, 10])
-    start, first = pick(rng, [-5, -4, -2, 2, 4, 5]), int(rng.integers(-6, 7))
+    c = pick(rng, [0.25, 2, 2.5, 4, 5])
+    start, first = pick(rng, [-10, -5, -4, 4, 5, 10]), int(rng.integers(-12, 13))
     factor = first / start
     if not -1.3 < factor < 0.9 or abs(factor) in (0, 1):
         return None
@@ -70,8 +79,7 @@ def rate_from_a_path(rng: np.random.Generator) -> Question | None:
         f"Plain gradient descent minimizes the loss $\\mathcal{{L}} = {number(c)}\\,w^2$. The "
         "figure shows the weight at the start and after each step. What is the learning rate?"
     )
-    facts = f"At $w = {start}$ the slope is ${terms([2, c, start], '×')} = {number(slope)}$"
-    facts = facts.replace("×", "\\cdot")
+    facts = f"At $w = {start}$ the slope is {terms([2, c, start], '×')} = {number(slope)}"
     why = (
         f"{facts}. The first step takes $w$ to {first}, so it subtracts {move}. That is the rate "
         f"times the slope, so the rate is {terms([move, slope], '/')} = {number(lr)}."
@@ -96,12 +104,12 @@ def rate_from_a_path(rng: np.random.Generator) -> Question | None:
             f"where it begins. {facts}, and the first step subtracts {move}.",
         ),
         (
-            -lr,
-            "This adds the rate times the slope. Descent subtracts it, so the rate is positive. "
-            f"{facts}, and the first step subtracts {move}.",
+            abs(move) / (c * start**2),
+            f"This divides the step by the loss, {number(c * start**2)}. A step is the rate times "
+            f"the slope of the loss. {facts}.",
         ),
     ]
-    question = numeric(rng, prompt, (lr, why), mistakes, "{:.3f}".format)
+    question = numeric(rng, prompt, (lr, why), mistakes, fixed(3))
     if question is None:
         return None
     path = start * factor ** np.arange(5)
@@ -164,7 +172,7 @@ def gradient_of_a_weight(rng: np.random.Generator) -> Question | None:
             f"mean loss, so they already hold the 1/3, and we only add: {products}.",
         ),
     ]
-    return numeric(rng, prompt, (dz @ x, why), mistakes, lambda v: f"{round(v, 2) + 0.0:.2f}")
+    return numeric(rng, prompt, (dz @ x, why), mistakes, fixed(2))
 
 
 @asks_about(LECTURE, "Steps, batches and epochs")
@@ -210,4 +218,4 @@ def epochs_for_equal_steps(rng: np.random.Generator) -> Question | None:
         (steps, f"This is the number of steps, which B must still divide into epochs. {facts}"),
     ]
     whole = [(value, text) for value, text in mistakes if value % 1 == 0]
-    return numeric(rng, prompt, (steps / each_b, why), whole, "{:,.0f}".format)
+    return numeric(rng, prompt, (steps / each_b, why), whole, fixed(0))
