@@ -201,7 +201,7 @@ def augmentation_from_its_effect(rng: np.random.Generator) -> Question | None:
     lesson = "A network learns to ignore the changes that it is shown."
     choices = [Option(text, f"{lesson} {effect} {facts}") for text, effect in kinds.items()]
     alt = f"Test accuracy against the size of the move, in two directions. {facts}"
-    return replace(one_of(rng, prompt, dict(enumerate(choices)), answer), figure=fig, alt=alt)
+    return replace(one_of(prompt, choices, answer), figure=fig, alt=alt)
 
 
 def _moved(X: Array, down: Array | int, right: Array | int) -> Array:

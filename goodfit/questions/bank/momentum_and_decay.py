@@ -59,7 +59,7 @@ def settings_from_a_path(rng: np.random.Generator) -> Question | None:
             Option(f"α = {lr:.3f}, β = {beta}", f"{cause} Such a path {looks[i]}, {verdict}.")
         )
     alt = f"A path across the contours of a ravine. It {looks[answer]}."
-    return replace(one_of(rng, prompt, dict(enumerate(options)), answer), figure=fig, alt=alt)
+    return replace(one_of(prompt, options, answer), figure=fig, alt=alt)
 
 
 def _descent(h: float, start: Sequence[float], lr: float, beta: float) -> Array:
