@@ -1,8 +1,11 @@
 """Reading and writing a course's files so that a crash or a planted link does no harm."""
 
 import fnmatch
+import io
 import os
-from collections.abc import Iterator, Sequence
+import posixpath
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 
@@ -31,3 +34,15 @@ def regular_files(folder: Path, ignore: Sequence[str], *, links: bool = False) -
             yield from regular_files(Path(entry.path), ignore, links=links)
         elif entry.is_file(follow_symlinks=links):
             yield Path(entry.path)
+
+
+def zipped(folder: str, files: Mapping[str, bytes]) -> bytes:
+    """Returns a zip that holds `files` in `folder`, or at its top if that is empty."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in sorted(files):
+            # A fixed date, so that the same files give the same bytes.
+            entry = zipfile.ZipInfo(posixpath.join(folder, name), date_time=(2000, 1, 1, 0, 0, 0))
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,9 +1,8 @@
 """One zip with all that a student needs to take the course on their own machine."""
 
-import io
 import re
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import metadata, resources
 from pathlib import Path
@@ -17,7 +16,7 @@ from goodfit_teach.authoring.publishable import publishable
 from goodfit_teach.authoring.solutions import serialized
 from goodfit_teach.authoring.starter import below, files_at, fingerprints, read_record, starter
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import regular_files, write_atomically
+from goodfit_teach.files import regular_files, write_atomically, zipped
 from goodfit_teach.notebooks.master import HIDDEN_CHECKS
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.lookups import load_deadline
@@ -64,17 +63,6 @@ def write_handout(course: Course, path: Path, through: str | None = None) -> Pac
         note_handed_out(course, assignments)
     unlisted = sorted(set(names) - is_open - set(listed(course))) if through else []
     return Packed([name for name in lectures if name in is_open], assignments, rebuilt, unlisted)
-
-
-def zipped(folder: str, files: Mapping[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name in sorted(files):
-            # A fixed date, so that the same course gives the same bytes.
-            entry = zipfile.ZipInfo(f"{folder}/{name}", date_time=(2000, 1, 1, 0, 0, 0))
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def is_handout(file: Path) -> bool:

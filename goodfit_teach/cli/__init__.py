@@ -4,7 +4,17 @@ from typing import Any
 
 import click
 
-from goodfit_teach.cli import feedback, grading, handout, marking, partners, setup, slides, term
+from goodfit_teach.cli import (
+    feedback,
+    grading,
+    handout,
+    marking,
+    partners,
+    quiz,
+    setup,
+    slides,
+    term,
+)
 from goodfit_teach.cli.startup import collect_garbage_seldom, skip_unused_imports
 from goodfit_teach.errors import CourseError
 from goodfit_teach.text.terminal import printable
@@ -32,6 +42,7 @@ class Commands(click.Group):
         *partners.COMMANDS,
         *handout.COMMANDS,
         *slides.COMMANDS,
+        *quiz.COMMANDS,
     ],
 )
 @click.version_option(package_name="goodfit")

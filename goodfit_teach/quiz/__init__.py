@@ -1,0 +1,1 @@
+"""Exams from the question bank: on paper, and for Canvas and Moodle."""
