@@ -1,0 +1,186 @@
+"""Questions on backward passes, on branches, and on what a layer remembers."""
+
+import numpy as np
+
+from goodfit.questions.question import Question, asks_about
+from goodfit.questions.writing import number, numeric, pick, python, some, table, terms
+
+LECTURE = "15_layers"
+SMALL = [-4, -3, -2, 2, 3, 4]
+
+
+@asks_about(LECTURE, "One number through three layers")
+def gradient_through_three_layers(rng: np.random.Generator) -> Question | None:
+    x, w1, w3 = some(rng, SMALL)
+    hidden, error = int(rng.integers(1, 8)), pick(rng, [-5, -4, -3, 3, 4, 5])
+    b1, target = hidden - w1 * x, int(rng.integers(-5, 6))
+    out = target + error
+    b3 = out - w3 * hidden
+    if max(abs(b1), abs(b3)) > 12:
+        return None
+    received = error * w3
+    prompt = (
+        f"The input $x = {x}$ passes through three layers, each with one unit:\n\n"
+        f"1. a dense layer with weight {w1} and bias {b1};\n2. a ReLU;\n"
+        f"3. a dense layer with weight {w3} and bias {b3}.\n\n"
+        f"The loss is half the square of the difference between the output and the target, "
+        f"{target}. What is the gradient of the weight of layer 1?"
+    )
+    facts = f"Layer 1 receives the gradient {terms([error, w3], '×')} = {received}."
+    why = (
+        f"Going forward, the values are {hidden}, {hidden} and {out}, so the output's gradient is "
+        f"{terms([out, target], '−')} = {error}. Layer 3 multiplies it by its weight, and the ReLU "
+        f"is on. {facts} Its weight's gradient is that times its input, {x}: {received * x}."
+    )
+    mistakes = [
+        (
+            received * w1,
+            f"{facts} Times the weight, that is the gradient of the input. The weight's gradient "
+            f"multiplies by the input, {x}.",
+        ),
+        (received, f"{facts} That is its bias's gradient. The weight's has the input, {x}, too."),
+        (error * x, f"This skips layer 3, which multiplies the gradient by its weight. {facts}"),
+        (error * hidden, f"This is the gradient of the weight of layer 3. {facts}"),
+        (
+            received * hidden * x,
+            f"This multiplies by the ReLU's output, {hidden}, in place of its slope, 1. {facts}",
+        ),
+        (
+            w3 * x,
+            f"This is the slope of the output. The loss has a slope of its own, {error}. {facts}",
+        ),
+        (
+            -received * x,
+            f"This takes the target minus the output. The slope of the loss is {error}. {facts}",
+        ),
+    ]
+    return numeric(rng, prompt, (received * x, why), mistakes)
+
+
+@asks_about(LECTURE, "From layers to autograd")
+def gradient_at_a_branch(rng: np.random.Generator) -> Question | None:
+    x, a, b = some(rng, [-4, -3, -2, 2, 3, 4, 5])
+    c = pick(rng, SMALL)
+    u, v = a * x, x + b
+    via_u, via_v = v * a, u
+    paths = [via_u, via_v, c]
+    added = f"{'+' if b > 0 else '-'} {abs(b)}", f"{'+' if c > 0 else '-'} {abs(c)}"
+    lines = f"x = {x}", f"u = {a} * x", f"v = x {added[0]}", f"loss = u * v {added[1]} * x"
+    prompt = (
+        f"An autograd records these lines on its tape, and then walks it in reverse."
+        f"{python(*lines)}What is the gradient of `loss` with respect to `x`?"
+    )
+    facts = (
+        f"The path through `u` brings back {terms([v, a], '×')} = {via_u}, the path through `v` "
+        f"brings {via_v}, and the last term brings {c}."
+    )
+    why = (
+        f"Here `u` is {u} and `v` is {v}, and a product's slope in one factor is the other factor. "
+        f"{facts} Gradients add across paths, which gives {sum(paths)}."
+    )
+    mistakes = [
+        (
+            via_u,
+            f"This overwrites the gradient, so that only the last path to arrive counts. {facts}",
+        ),
+        (via_u + c, f"This treats `v` as a constant, but it depends on `x` too. {facts}"),
+        (via_u + via_v, f"This misses the use of `x` in the last line. {facts}"),
+        (via_u * via_v + c, f"Gradients multiply along a path, but add across paths. {facts}"),
+        (a + c, f"This takes a product's slope to be the product of the two slopes. {facts}"),
+        (
+            u * a + v + c,
+            f"This gives each factor its own value as a slope, in place of the other's. {facts}",
+        ),
+        (v + u + c, f"This stops at `u`, whose own slope in `x` is {a}. {facts}"),
+    ]
+    return numeric(rng, prompt, (sum(paths), why), mistakes)
+
+
+@asks_about(LECTURE, "A layer of your own")
+def gradient_of_a_shared_slope(rng: np.random.Generator) -> Question | None:
+    z = rng.permutation([-1, -1, 1, pick(rng, [-1, 1])]) * rng.integers(1, 6, 4)
+    upstream, a = rng.choice([-4, -3, -2, -1, 1, 2, 3, 4], 4), pick(rng, [0.1, 0.2, 0.25, 0.5])
+    left = z < 0
+    gradient = upstream[left] @ z[left]
+    rows = [[i + 1, z[i], upstream[i]] for i in range(4)]
+    prompt = (
+        "A PReLU unit puts out $z$ if $z > 0$, and otherwise $az$. Its learned slope is now "
+        f"$a = {a}$. The table gives a batch's inputs, and the upstream gradients of the batch's "
+        f"loss.\n\n{table(['Example', '$z$', 'Upstream gradient'], rows)}\n\n"
+        "What gradient must `backward` store for $a$?"
+    )
+    products = " + ".join(terms(pair, "×") for pair in zip(upstream[left], z[left], strict=True))
+    facts = f"The sum is {products} = {gradient}."
+    why = (
+        "Where $z$ is negative, the output $az$ has the slope $z$ with respect to $a$. Elsewhere "
+        f"$a$ has no effect. All examples share $a$, so their gradients add. {facts}"
+    )
+    mistakes = [
+        (upstream @ z, f"This counts the positive inputs too, where $a$ has no effect. {facts}"),
+        (
+            a * upstream[left].sum(),
+            "This uses $a$, the slope with respect to the input. With respect to $a$, the slope "
+            f"of $az$ is $z$. {facts}",
+        ),
+        (a * gradient, f"This multiplies by the output $az$, but the slope is only $z$. {facts}"),
+        (z[left].sum(), f"This adds the local gradients without the upstream ones. {facts}"),
+        (
+            gradient / 4,
+            "This takes a mean, but a parameter that is used several times gets the sum. Any "
+            f"division by the batch size is in the upstream gradients already. {facts}",
+        ),
+        (
+            upstream[upstream < 0] @ z[upstream < 0],
+            f"This picks examples by the gradient's sign, but the sign of $z$ decides. {facts}",
+        ),
+    ]
+    return numeric(rng, prompt, (gradient, why), mistakes)
+
+
+@asks_about(LECTURE, "Three traps")
+def gradient_from_the_cache(rng: np.random.Generator) -> Question | None:
+    first, second, dZ = (rng.integers(1, 7, 2) for _ in range(3))
+    w, factor, in_place = pick(rng, [2, 3, 5]), pick(rng, [2, 3, 10]), bool(rng.integers(2))
+    name = pick(rng, ["A", "B", "B"])
+    lines = [
+        f"layer = Dense([[{w}.0]], [0.0])  # one weight and one bias",
+        f"A = np.array([[{first[0]}.0], [{first[1]}.0]])",
+        f"B = np.array([[{second[0]}.0], [{second[1]}.0]])",
+        "layer.forward(A)",
+        "layer.forward(B)",
+        f"{name} *= {factor}" if in_place else f"{name} = {name} * {factor}",
+        f"layer.backward(np.array([[{dZ[0]}.0], [{dZ[1]}.0]]))",
+    ]
+    prompt = (
+        "A dense layer's `forward` caches its input with `self.A = A`, and its `backward` finds "
+        "the weight's gradient from that cache. Examples are rows."
+        f"{python(*lines)}What gradient does the layer store for its weight?"
+    )
+    changed = in_place and name == "B"
+    cache = second * (factor if changed else 1)
+    if name == "A":
+        effect = "What happens to `A` afterwards no longer matters."
+    elif in_place:
+        effect = f"The cache is that very array, so `B *= {factor}` changes it too."
+    else:
+        effect = f"`B = B * {factor}` makes a new array, and leaves the cached one as it was."
+    facts = f"A layer remembers only its latest input, which is `B`. {effect}"
+    why = (
+        f"{facts} The gradient is the sum of received × input: "
+        f"{dZ[0]} × {cache[0]} + {dZ[1]} × {cache[1]} = {number(dZ @ cache)}."
+    )
+    other = dZ @ second * (1 if changed else factor)
+    mistakes = [
+        (dZ @ first, f"This uses the first batch. {facts}"),
+        (dZ @ (first + cache), f"This adds the gradients of both batches. {facts}"),
+        (dZ @ cache * w, f"This uses the layer's output, but it caches its input. {facts}"),
+        (dZ @ cache / 2, f"This averages over the batch, but the examples' shares add. {facts}"),
+        (dZ.sum() * w, f"This multiplies by the weight, as the input's gradient does. {facts}"),
+        (dZ @ first * factor, f"This uses the changed first batch. {facts}")
+        if name == "A"
+        else (
+            other,
+            f"This uses `B` {'before' if changed else 'after'} its multiplication. {facts}",
+        ),
+    ]
+    return numeric(rng, prompt, (dZ @ cache, why), mistakes, lambda value: number(value, 4))
