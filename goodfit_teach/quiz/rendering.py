@@ -1,7 +1,6 @@
 """A question's Markdown as HTML, for paper and for an LMS, and its figure as a PNG."""
 
 import html
-import io
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -10,8 +9,8 @@ from typing import Any
 from markdown_it import MarkdownIt
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
+from goodfit import plots
 from goodfit_teach.text.prose import course_prose, parser
 
 DOTS_PER_INCH, CSS_PIXELS_PER_INCH = 150, 96
@@ -60,11 +59,8 @@ def rendered(markdown: str) -> Text:
 
 
 def picture(figure: Figure, alt: str) -> Picture:
-    """Keeps only a figure's pixels. With a palette the file is a third of the size."""
+    """Keeps a figure's pixels and nothing else: no label or metadata can give an answer away."""
     figure.set_dpi(DOTS_PER_INCH)
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    image = Image.frombytes("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
-    png = io.BytesIO()
-    image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(png, "png")
-    return Picture(png.getvalue(), round(figure.get_figwidth() * CSS_PIXELS_PER_INCH), alt)
+    FigureCanvasAgg(figure).draw()
+    width = round(figure.get_figwidth() * CSS_PIXELS_PER_INCH)
+    return Picture(plots.png(plots.pixels(figure)), width, alt)
