@@ -1,6 +1,7 @@
 """In real JupyterLab, the picture agrees with the controls, or says that it does not."""
 
 import io
+import json
 import time
 
 import nbformat
@@ -29,6 +30,8 @@ class Grey(Widget):
 
     @staticmethod
     def compute(**setting):
+        with open("computed", "a") as log:
+            print(*setting.values(), file=log)
         return setting
 
     def setup(self, fig):
@@ -42,7 +45,16 @@ class Grey(Widget):
 Grey()
 """
 # PyDLL keeps Python's lock, so no thread of the kernel can answer until it returns.
-BUSY = "pathlib.Path('busy').touch(); ctypes.PyDLL(None).sleep(5)"
+WAIT = b"touch busy; for _ in $(seq 600); do [ -e busy ] || break; sleep 0.1; done"
+BUSY = f"ctypes.PyDLL(None).system({WAIT})"
+LOOK = """async panel => {
+    const caption = panel.querySelector("[data-shown]").textContent, image = new Image();
+    image.src = panel.querySelector("img").src;
+    await image.decode();
+    const canvas = new OffscreenCanvas(100, 100).getContext("2d");
+    canvas.drawImage(image, 0, 0);
+    return [caption, canvas.getImageData(50, 50, 1, 1).data[0]];
+}"""
 
 
 class Student:
@@ -58,10 +70,10 @@ class Student:
         )
 
     def occupy_the_kernel(self):
-        (flag := self.folder / "busy").unlink(missing_ok=True)
+        """Until `settled_level` is called."""
         self.run(BUSY)
         deadline = time.monotonic() + 60
-        while not flag.exists():
+        while not (self.folder / "busy").exists():
             assert time.monotonic() < deadline
             self.page.wait_for_timeout(20)
 
@@ -76,8 +88,27 @@ class Student:
     def press(self, label):
         self.panel.get_by_role("button", name=label, exact=True).click()
 
+    def computed(self):
+        return (self.folder / "computed").read_text(encoding="utf-8").splitlines()
+
+    def point_at(self, target):
+        """Rest the pointer on `target`, and return the settings that get prepared."""
+        before, deadline = len(self.computed()), time.monotonic() + 60
+        target.hover()
+        while len(self.computed()) == before:
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(20)
+        expect(self.panel.locator(".goodfit-wanted input")).to_have_value("")
+        return self.computed()[before:]
+
+    def sees(self):
+        """The caption and the picture's level, both from one instant."""
+        caption, grey = self.panel.evaluate(LOOK)
+        return caption, round(grey / 25.5)
+
     def settled_level(self):
         """The level that the slider, the caption and the picture's own pixels all show."""
+        (self.folder / "busy").unlink(missing_ok=True)
         self.page.evaluate(
             """async () => { await jupyterapp.shell.currentWidget.sessionContext.session.kernel
                 .requestExecute({code: ""}).done }"""
@@ -106,6 +137,7 @@ def opened(tmp_path_factory):
 
 @pytest.fixture
 def student(opened):
+    opened.page.mouse.move(0, 0)
     run_all(opened.page)
     expect(opened.panel).to_contain_text("Shows 2 0 a False.")
     opened.panel.scroll_into_view_if_needed()
@@ -133,7 +165,70 @@ def test_a_step_that_crosses_a_drag_leaves_them_in_agreement(student):
     student.occupy_the_kernel()
     student.drag_to_the_end()
     student.press("Back")
-    assert student.settled_level() >= 9
+    assert student.settled_level() == 9
+
+
+def test_prepared_pictures_follow_the_controls_while_the_kernel_is_busy(student):
+    panel, slider = student.panel, student.panel.get_by_role("slider").first
+    assert student.point_at(panel.get_by_role("checkbox")) == ["2 0 a True"]
+    assert student.point_at(panel.get_by_role("button", name="Black")) == ["0 0 c True"]
+    levels = [int(setting.split()[0]) for setting in student.point_at(slider)]
+    assert levels == [1, 3, 0, 4, 5, 6, 7, 8, 9, 10]
+    computed = student.computed()
+    student.occupy_the_kernel()
+    for act, caption, level in [
+        (lambda: slider.press("ArrowRight"), "Shows 3 0 a False.", 3),
+        (lambda: student.press("Next"), "Shows 4 0 a False.", 4),
+        (lambda: [student.press("Back") for _ in range(2)], "Shows 2 0 a False.", 2),
+        (panel.get_by_role("checkbox").click, "Shows 2 0 a True.", 2),
+        (lambda: student.press("Black"), "Shows 0 0 c True.", 0),
+    ]:
+        act()
+        assert student.sees() == (caption, level)
+    assert student.computed() == computed
+    assert student.settled_level() == 0
+
+
+def test_a_late_answer_does_not_replace_the_picture_of_a_later_move(student):
+    student.point_at(student.panel.get_by_role("slider").first)
+    student.occupy_the_kernel()
+    student.drag_to_the_end()
+    student.panel.evaluate(
+        """panel => {
+            window.seen = new Set();
+            const look = () => {
+                seen.add(panel.querySelector("img").src.split(",")[1]);
+                seen.add(panel.querySelector("[data-shown]").textContent);
+            };
+            look();
+            new MutationObserver(look).observe(
+                panel, {subtree: true, childList: true, attributeFilter: ["src"]});
+        }"""
+    )
+    before = len(student.computed())
+    assert student.settled_level() == 10
+    assert student.computed()[before] != "10 0 a False", "no late answer came"
+    assert student.page.evaluate("seen.size") == 2
+
+
+def test_preparing_ends_by_itself_and_leaves_nothing_to_save(student):
+    before = student.computed()
+    student.page.wait_for_timeout(300)
+    assert student.computed() == before
+    assert len(student.point_at(student.panel.get_by_role("combobox"))) == 2
+    student.page.mouse.move(0, 0)
+    student.panel.get_by_role("combobox").hover()
+    student.run(
+        "import ipywidgets, json\n"
+        "state = ipywidgets.Widget.get_manager_state()['state']\n"
+        "values = [str(model['state'].get('value')) for model in state.values()]\n"
+        "pathlib.Path('state').write_text(json.dumps(values))"
+    )
+    student.settled_level()
+    assert len(student.computed()) == len(before) + 2
+    values = json.loads((student.folder / "state").read_text(encoding="utf-8"))
+    assert any("Shows 2 0 a" in value for value in values)
+    assert not any("Shows 2 0 b" in value or "Shows 2 0 c" in value for value in values)
 
 
 def test_a_typed_number_moves_the_slider_and_a_preset_leaves_it(student):

@@ -80,6 +80,36 @@ def test_a_live_widget_pauses_steps_resumes_and_resets():
     asyncio.run(play())
 
 
+def test_a_prepared_picture_is_the_first_frame_or_the_kept_result():
+    panel = Panel(Counter(to=3))
+    wanted, delivery = panel.preparer.wanted, panel.preparer.delivery
+    panel.inputs["to"].value = 4
+    for wanted.value, words in [("8-0", "&lt;1 of 9&gt;"), ("2-0", "&lt;3 of 3&gt;")]:
+        assert f'data-prepared="{wanted.value}"' in delivery.value and words in delivery.value
+    assert panel.words == "<4 of 4>" and len(panel.results) == 2
+    for wanted.value in ["", "999-0", "1", '"><b>']:
+        assert delivery.value == ""
+
+
+def test_preparing_waits_for_a_running_cell_and_skips_what_is_no_longer_wanted():
+    async def cell():
+        panel = Panel(Counter())
+        panel.widget.drawn = []
+        for key in ("4-0", "5-0"):
+            request = threading.Thread(target=setattr, args=(panel.preparer.wanted, "value", key))
+            request.start()
+            request.join()
+        assert panel.widget.drawn == []
+        await asyncio.sleep(0)
+        assert panel.widget.drawn == [(1, 6)]
+        panel.preparer.wanted.value = "6-0"
+        panel.close()
+        await asyncio.sleep(0)
+        assert panel.widget.drawn == [(1, 6)]
+
+    asyncio.run(cell())
+
+
 def test_kept_results_are_bounded():
     panel = Panel(Counter())
     for to in range(1, KEPT_RESULTS + 10):

@@ -1,11 +1,13 @@
 """Drives the real controls of every widget. Select a lecture's with `-k penalties`."""
 
+import html
 from itertools import islice
 
 import numpy as np
 import pytest
 
 from goodfit.widgets import catalog
+from goodfit.widgets.shared import browser
 from goodfit.widgets.shared.panel import Panel
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -26,7 +28,7 @@ def test_every_control_works_at_its_ends_and_in_combinations(name):
         assert not {"nan", "inf", "nan%", "inf%", "-inf"} & {
             word.strip(".,;:()") for word in panel.words.split()
         }, f"explain the divergence at {panel.setting}: {panel.words}"
-        return bytes(panel.image.value), panel.words, panel.listing.value
+        return jpeg(panel.image.value), panel.words, panel.listing.value
 
     first = seen()
     for key, control in widget.controls.items():
@@ -44,6 +46,15 @@ def test_every_control_works_at_its_ends_and_in_combinations(name):
     for _ in range(3):
         panel.choose(random_setting(widget, rng))
         seen()
+    now, ahead = seen(), random_setting(widget, rng)
+    panel.preparer.wanted.value = browser.key_of(widget, ahead)
+    assert seen() == now
+    words = widget.draw(panel.latest)
+    assert (jpeg(widget.picture.url(widget.photo)), words) == now[:2], "preparing leaves a trace"
+    if not widget.trains():
+        panel.choose(ahead)
+        picture, words, _ = seen()
+        assert f'{picture.decode()}">{html.escape(words)}<' in panel.preparer.delivery.value
     for button in panel.buttons.values():
         button.click()
         seen()
@@ -59,6 +70,11 @@ def test_frames_redraw_only_the_moving_artists(name):
             widget.draw(next(widget.progress(**random_setting(widget, rng))))
             picture.paint()
     assert picture.full_redraws == 1, "draw() changes a limit, a title or an unlisted artist"
+
+
+def jpeg(url):
+    """A data URL without its head, which names the setting and so always differs."""
+    return bytes(url).partition(b",")[2]
 
 
 def random_setting(widget, rng):

@@ -1,10 +1,11 @@
-"""The hidden part of a panel that carries its style rules and `panel.js` into the page.
+"""The hidden part of a panel that carries its style rules and its script into the page.
 
 It travels inside a widget, so it needs no JupyterLab extension and is never saved in a notebook.
 """
 
 import html
 import json
+from collections.abc import Mapping
 from importlib import resources
 from numbers import Real
 from typing import Any
@@ -14,6 +15,7 @@ import ipywidgets as ipw
 from goodfit.widgets.shared.controls import Control
 from goodfit.widgets.shared.widget import BaseWidget
 
+SCRIPTS = ("panel.js", "prepared.js")
 BEHIND = (
     "This picture is waiting for Python to catch up with the controls. "
     "If no cell is running, choose Run All Cells in the Run menu."
@@ -35,18 +37,35 @@ def script(widget: BaseWidget) -> ipw.HTML:
         ]
         for label in widget.presets
     }
-    facts = {"controls": [_facts(c) for c in widget.controls.values()], "presets": presets}
-    source = (resources.files(__package__) / "panel.js").read_text(encoding="utf-8")
+    controls = [_facts(control) for control in widget.controls.values()]
+    facts = {"controls": controls, "presets": presets, "live": widget.live}
+    folder = resources.files(__package__)
+    source = "".join((folder / name).read_text(encoding="utf-8") for name in SCRIPTS)
     # A <script> that a widget inserts never runs, but a `load` handler does.
     attributes = f'data-panel="{html.escape(json.dumps(facts))}" onload="{html.escape(source)}"'
     return ipw.HTML(f"<style {attributes}>{STYLE}</style>", layout={"display": "none"})
 
 
-def caption(words: str, positions: list[int]) -> str:
-    """Return a caption's HTML, which also tells the script what setting the picture shows."""
+def key_of(widget: BaseWidget, setting: Mapping[str, Any]) -> str:
+    """Return the script's name for a setting: the controls' positions, such as "3-0-1"."""
+    return "-".join(str(c.values.index(setting[name])) for name, c in widget.controls.items())
+
+
+def setting_of(widget: BaseWidget, key: str) -> dict[str, Any]:
+    pairs = zip(widget.controls.items(), key.split("-"), strict=True)
+    return {name: control.values[int(position)] for (name, control), position in pairs}
+
+
+def tagged(url: bytes, key: str) -> bytes:
+    """Return a picture's data URL with a parameter that tells the script what setting it shows."""
+    return url.replace(b";", f";shows={key};".encode(), 1)
+
+
+def caption(words: str, key: str, working: bool) -> str:
+    """Return a caption's HTML, which also tells the script its setting, and if more will come."""
     return (
         f'<div class="goodfit-note" style="display:none;line-height:1.5"><b>{BEHIND}</b></div>'
-        f'<div data-shown="{",".join(map(str, positions))}" style="line-height:1.5">'
+        f'<div data-shown="{key}" data-working="{json.dumps(working)}" style="line-height:1.5">'
         f"{html.escape(words)}</div>"
     )
 

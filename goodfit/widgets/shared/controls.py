@@ -11,7 +11,7 @@ LABEL_STYLE = {"description_width": "130px"}
 
 
 @cache
-def _without_echo(kind: type, name: str) -> type:
+def without_echo(kind: type, name: str) -> type:
     """ipywidgets would send each change back to the browser, ahead of the picture.
 
     The panel keeps the two sides in step by itself: see `Panel._restate`.
@@ -42,7 +42,7 @@ class Control:
         raise NotImplementedError
 
     def _selection(self, kind: type, value: Any) -> ipw.ValueWidget:
-        control = _without_echo(kind, "index")(
+        control = without_echo(kind, "index")(
             options=self.options,
             value=value,
             description=self.label,
@@ -73,5 +73,5 @@ class Toggle(Control):
 
     def build(self, value: Any) -> ipw.ValueWidget:
         layout = {"width": "auto", "margin": "2px 16px"}
-        checkbox = _without_echo(ipw.Checkbox, "value")
+        checkbox = without_echo(ipw.Checkbox, "value")
         return checkbox(value, description=self.label, indent=False, layout=layout)

@@ -1,11 +1,19 @@
-// What a panel does in the browser. This is the body of the `load` handler of its <style> element,
-// which `browser.py` makes. Where it does not run, the controls and the picture still work.
+// What a panel does in the browser. This and `prepared.js` are the body of the `load` handler of its
+// <style> element, which `browser.py` makes. Where it does not run, the panel still works.
 const panel = this.closest(".goodfit-live");
-const { controls, presets } = JSON.parse(this.dataset.panel);
+const { controls, presets, live } = JSON.parse(this.dataset.panel);
 const CHECK_MILLISECONDS = 500;
+const firstRun = !panel.checking; // it runs again whenever the panel is put back in the page
 
 const find = (number, part) => panel.querySelector(`.goodfit-control-${number} ${part}`);
 const slider = (number) => find(number, ".noUi-target")?.noUiSlider; // ipywidgets 7 has another
+const labelOf = (target) => target.closest("button")?.textContent.trim();
+
+// The number of the "control" that an element is part of, or whose "steps" it takes, or else null.
+function numberOf(target, kind) {
+  const number = controls.findIndex((_, each) => target.closest(`.goodfit-${kind}-${each}`));
+  return number >= 0 ? number : null;
+}
 
 // Where a control stands, or -1 on a page that draws it in some other way.
 function position(number) {
@@ -30,10 +38,18 @@ function move(number, index) {
 
 // While the kernel is busy, ipywidgets holds a control's latest move back, and a press overtakes
 // it. Moving the control here too replaces that move, so the last thing done is what counts.
-panel.onclick = (event) => {
-  const preset = presets[event.target.closest("button")?.textContent.trim()] ?? [];
-  for (const [number, index] of preset) move(number, index);
+panel.onclick = ({ target }) => {
+  for (const [number, index] of presets[labelOf(target)] ?? []) move(number, index);
 };
+
+// Back and Next move their slider here, and Python hears only of that move.
+function step(event) {
+  const number = numberOf(event.target, "steps");
+  if (!slider(number)) return;
+  event.stopPropagation();
+  move(number, position(number) + (labelOf(event.target) === "Next" ? 1 : -1));
+}
+if (firstRun) panel.addEventListener("click", step, true);
 
 // The position whose words were typed, or else whose number is nearest, or else -1.
 function typedPosition({ labels, numbers, inPercent }, typed) {
@@ -75,7 +91,7 @@ function check() {
   if (!panel.isConnected) return clearInterval(panel.checking);
   const shown = panel.querySelector("[data-shown]")?.dataset.shown;
   const differs = (index, number) => position(number) >= 0 && position(number) !== Number(index);
-  const behind = shown?.split(",").some(differs);
+  const behind = shown?.split("-").some(differs);
   panel.classList.toggle("goodfit-behind", Boolean(behind) && behindSince === shown);
   behindSince = behind ? shown : null;
 }

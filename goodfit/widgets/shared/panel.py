@@ -6,20 +6,18 @@ thread, other cells still run, and a newer setting simply replaces the work in h
 """
 
 import asyncio
-import html
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 import ipywidgets as ipw
 import numpy as np
-from traitlets import Unicode
 
-from goodfit.widgets.shared import browser
-from goodfit.widgets.shared.controls import Steps
+from goodfit.widgets.shared import browser, layout
+from goodfit.widgets.shared.prepared import Preparer
 from goodfit.widgets.shared.widget import BaseWidget
 
 KEPT_RESULTS = 128
@@ -29,10 +27,6 @@ PROGRESS_SECONDS = 0.08  # between pictures of work in progress
 FRAME_SECONDS = 0.04  # between the pictures of a live widget
 QUIET_SECONDS = 0.4  # with no move for so long, the hand has let go
 CAPTION_SECONDS = 0.12  # nobody reads faster, and the frames between cost one message each
-LISTING_STYLE = (
-    "line-height:1.35;margin:0;padding:8px;font-size:12px;user-select:all;"
-    "background:var(--jp-cell-editor-background)"
-)
 
 # JupyterLab delivers controls' messages on another thread than the one that runs cells.
 _LOCK = threading.RLock()
@@ -46,12 +40,6 @@ def _event_loop() -> asyncio.AbstractEventLoop | None:
         return None
 
 
-class _Image(ipw.Image):
-    # The tooltip is the picture's accessible name, and without a description its script crashes.
-    tooltip = Unicode("").tag(sync=True)  # ipywidgets 7 has none
-    description = Unicode("").tag(sync=True)
-
-
 class Panel:
     def __init__(self, widget: BaseWidget) -> None:
         self.widget, self.picture = widget, widget.picture
@@ -60,18 +48,22 @@ class Panel:
         self.turn = 0  # a slice scheduled in an earlier turn does nothing
         self.paused = self.holding = self.caption_due = False
         self.painted_at = self.captioned_at = 0.0
-        self.inputs = {name: c.build(widget.start[name]) for name, c in widget.controls.items()}
-        for number, control in enumerate(self.inputs.values()):
-            control.add_class(f"goodfit-control-{number}")
+        self.inputs = layout.inputs(widget)
         self.moved_here: set[str] = set()  # the controls that a button has moved
         self.restating: asyncio.TimerHandle | None = None
-        self.buttons: dict[str, ipw.Button] = {}
-        layout = {"width": f"{100 * widget.size[0]:.0f}px", "max_width": "100%"}
-        self.image = _Image(format="url", tooltip=widget.alt, layout=layout)
+        self.image = layout.image(widget)
         self.caption = ipw.HTML(layout={"min_height": "44px", "max_width": "840px"})
         self.listing = ipw.HTML()  # apart from the caption, whose changes would undo a selection
-        parts = [*self._rows(), self.image, self.caption, self.listing, browser.script(widget)]
-        self.box = ipw.VBox(parts).add_class("goodfit-live")
+        self.preparer = Preparer(widget, self._preview, _event_loop())
+        actions = {"Train": self._train_or_pause, "Step": self._step, "Reset": self._reset}
+        actions = actions if widget.live else {}
+        actions |= {label: partial(self._preset, label) for label in widget.presets}
+        controls = layout.controls(widget, self.inputs, self._nudge)
+        buttons = [layout.button(label, action) for label, action in actions.items()]
+        self.buttons = {b.description: b for b in controls + buttons if isinstance(b, ipw.Button)}
+        parts = [*layout.rows(controls, buttons), self.image, self.caption, self.listing]
+        hidden = [self.preparer.box, browser.script(widget)]
+        self.box = ipw.VBox(parts + hidden).add_class("goodfit-live")
         self.trains, self.latest = widget.trains(), widget.result()
         self._keep()
         self._paint()
@@ -114,7 +106,7 @@ class Panel:
             self.turn += 1
             self.work = None
             self.results.clear()
-            _close(self.box)
+            layout.close(self.box)
 
     def _restate(self) -> None:
         """Tell the browser where the controls are, as a button's move and a hand's may cross."""
@@ -159,11 +151,23 @@ class Panel:
             if len(self.results) > KEPT_RESULTS:
                 self.results.popitem(last=False)
 
-    def _paint(self) -> None:
+    def _render(self, result: Any) -> tuple[bytes, str]:
         with _LOCK, np.errstate(all="ignore"):
-            self.words = self.widget.draw(self.latest)
-            self.image.value = self.picture.url(self.widget.photo)
+            words = self.widget.draw(result)
+            return self.picture.url(self.widget.photo), words
+
+    def _preview(self, setting: dict[str, Any]) -> tuple[bytes, str]:
+        """Return the first picture and caption that a move to `setting` would give."""
+        with _LOCK, np.errstate(all="ignore"):
+            if (key := tuple(setting.values())) in self.results:
+                return self._render(self.results[key])
+            return self._render(next(self.widget.progress(**setting)))
+
+    def _paint(self) -> None:
+        with _LOCK:
             self.shown = self.setting
+            url, self.words = self._render(self.latest)
+            self.image.value = browser.tagged(url, browser.key_of(self.widget, self.shown))
         self.painted_at = time.perf_counter()
         if self.widget.live:
             running = self.work and not self.paused
@@ -179,10 +183,9 @@ class Panel:
     def _write_caption(self) -> None:
         self.caption_due, self.captioned_at = False, time.perf_counter()
         words = self.words + " Working…" * bool(self.work and not self.widget.live)
-        positions = [c.values.index(self.shown[name]) for name, c in self.widget.controls.items()]
-        self.caption.value = browser.caption(words, positions)
-        code = html.escape(self.widget.code(self.shown))
-        self.listing.value = f'<pre style="{LISTING_STYLE}">{code}</pre>' if code else ""
+        key, working = browser.key_of(self.widget, self.shown), bool(self.work and not self.paused)
+        self.caption.value = browser.caption(words, key, working)
+        self.listing.value = layout.listing(self.widget.code(self.shown))
 
     def _train_or_pause(self) -> None:
         self.turn += 1
@@ -212,43 +215,3 @@ class Panel:
         slider = self.inputs[name]
         self.moved_here.add(name)
         slider.index = min(max(slider.index + by, 0), len(slider.options) - 1)
-
-    def _button(self, label: str, action: Callable[[], None]) -> ipw.Button:
-        layout = {"width": "auto", "min_width": "70px"}
-        self.buttons[label] = button = ipw.Button(description=label, layout=layout)
-        button.on_click(lambda _: action())
-        return button
-
-    def _column(self, heading: str, names: Sequence[str]) -> ipw.Box:
-        controls = [self.inputs[name] for name in names]
-        for control in controls:
-            control.layout.width, control.style.description_width = "280px", "88px"
-        title = ipw.HTML(f"<b>{html.escape(heading)}</b>", layout={"margin": "0 auto"})
-        return ipw.VBox([title, *controls])
-
-    def _rows(self) -> list[ipw.Box]:
-        controls = [self._column(*column) for column in self.widget.columns.items()]
-        placed = {name for names in self.widget.columns.values() for name in names}
-        for name, control in self.widget.controls.items():
-            if name in placed:
-                continue
-            controls.append(self.inputs[name])
-            if isinstance(control, Steps):
-                controls.append(self._button("Back", partial(self._nudge, name, -1)))
-                controls.append(self._button("Next", partial(self._nudge, name, 1)))
-        actions = {"Train": self._train_or_pause, "Step": self._step, "Reset": self._reset}
-        actions = actions if self.widget.live else {}
-        actions |= {label: partial(self._preset, label) for label in self.widget.presets}
-        buttons = [self._button(label, action) for label, action in actions.items()]
-        layout = {"flex_flow": "row wrap", "max_width": "900px"}
-        return [ipw.Box(row, layout=layout) for row in (controls, buttons) if row]
-
-
-def _close(part: ipw.Widget) -> None:
-    """ipywidgets keeps every widget alive until it is closed, layouts and styles included."""
-    for child in getattr(part, "children", ()):
-        _close(child)
-    for name in ("layout", "style"):
-        if hasattr(part, name):
-            getattr(part, name).close()
-    part.close()
