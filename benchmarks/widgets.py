@@ -4,7 +4,7 @@ import argparse
 import random
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -20,7 +20,8 @@ from tests.browser import chromium, jupyterlab, open_notebook, run_all
 ROOT = Path(__file__).parent.parent
 OURS = "with_goodfit"
 REST_SECONDS = 0.12  # between moves, so that none waits for the one before
-SAME_PICTURE_SECONDS = 1  # nothing new so long after the computation: the move changed no pixel
+AIMING_SECONDS = (0.15, 0.3)  # from the pointer's arrival on a control to the move
+SUDDEN_MOVES = 3  # are made again with no pointer on the control, so that nothing is prepared
 
 SET_CELL = """source =>
     jupyterapp.shell.currentWidget.content.model.cells.get(0).sharedModel.setSource(source)"""
@@ -45,7 +46,11 @@ LAST_PAINTS = """async rest => {
     return paints;
 }"""
 
-Move = tuple[int, int]  # a control's number, and the position that it goes to
+
+class Move(NamedTuple):
+    control: int  # its number
+    to: int  # a position
+    aiming: float  # seconds for which the pointer rests on the control first, if it comes at all
 
 
 class Answer(NamedTuple):
@@ -71,20 +76,12 @@ def walk(kind: type[Widget], count: int, rng: random.Random) -> list[Move]:
         weights = [3 if isinstance(controls[number], Slider) else 1 for number, _ in fresh]
         ((number, at),) = rng.choices(fresh, weights)
         seen.add(at)
-        moves.append((number, at[number]))
+        moves.append(Move(number, at[number], rng.uniform(*AIMING_SECONDS)))
     return moves
 
 
-def happens(condition: Callable[[], object], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.05)
-    return True
-
-
-def answers(page: Page, log: Path, way: str, name: str, moves: list[Move]) -> list[Answer | None]:
+def answers(page: Page, log: Path, way: str, name: str, moves: list[Move]) -> list[Answer]:
+    page.mouse.move(0, 0)
     page.evaluate(SET_CELL, f"from benchmarks.widget_cells import {way}\n{way}({name!r})")
     run_all(page)
     panel = page.locator(".goodfit-live" if way == OURS else ".widget-interact")
@@ -92,37 +89,32 @@ def answers(page: Page, log: Path, way: str, name: str, moves: list[Move]) -> li
     panel.locator("img").scroll_into_view_if_needed()
     panel.evaluate(WATCH)
     time.sleep(2 * REST_SECONDS)
-    kind = catalog()[name]
-    patience = 60 if way != OURS or kind.live else SAME_PICTURE_SECONDS
-    more_may_come = REST_SECONDS if way == OURS and kind.trains() else REST_SECONDS / 3
-    found: list[Answer | None] = []
+    more_may_come = REST_SECONDS if way == OURS and catalog()[name].trains() else REST_SECONDS / 3
+    found = []
     for move in moves:
+        if move.aiming:
+            panel.locator(f".goodfit-control-{move.control}").hover(force=True)
+            time.sleep(move.aiming)
         log.write_bytes(b"")
-        panel.evaluate(MOVE, move)
+        panel.evaluate(MOVE, [move.control, move.to])
         time.sleep(REST_SECONDS)  # asking the page for news would slow it
-        if not happens(lambda: log.stat().st_size, 120):
-            raise RuntimeError(f"{name} {way} did not answer the move {move}")
-        happens(lambda: page.evaluate("paints.length"), patience)
+        deadline = time.monotonic() + 120
+        while not (log.stat().st_size and page.evaluate("paints.length")):
+            if time.monotonic() > deadline:
+                raise RuntimeError(f"{name} {way} did not answer {move}")
+            time.sleep(0.05)
         paints = page.evaluate(LAST_PAINTS, more_may_come)
-        computing = float(log.read_bytes().split()[-1])
-        found.append(Answer(paints[0], paints[-1], computing) if paints else None)
+        found.append(Answer(paints[0], paints[-1], float(log.read_bytes().split()[-1])))
     return found
 
 
-def side_by_side(
-    page: Page, log: Path, peer: str, name: str, moves: list[Move]
-) -> list[list[Answer]]:
-    """For our way and the peer's, the answers to the moves that changed the picture."""
-    found = [answers(page, log, way, name, moves) for way in (OURS, peer)]
-    painted = [all(each) for each in zip(*found, strict=True)]
-    if not any(painted):
-        raise RuntimeError(f"no move changed the picture of {name}")
-    return [[a for a, kept in zip(way, painted, strict=True) if a and kept] for way in found]
+def ratio(ours: list[float], theirs: list[float]) -> str:
+    return f"{median(theirs) / median(ours):.1f}×"
 
 
 def row(name: str, ours: list[float], theirs: list[float]) -> list[str]:
     times = map(duration, [median(ours), max(ours), median(theirs), max(theirs)])
-    return [name, str(len(ours)), *times, f"{median(theirs) / median(ours):.1f}×"]
+    return [name, str(len(ours)), *times, ratio(ours, theirs)]
 
 
 def main() -> None:
@@ -142,7 +134,9 @@ def main() -> None:
         for name, kind in chosen.items():
             count = (options.moves + 1) // 2 if kind.trains() else options.moves
             moves = walk(kind, count, random.Random(f"{options.seed} {name}"))
-            ours, theirs = ways = side_by_side(page, log, peer, name, moves)
+            ours, theirs = ways = [answers(page, log, way, name, moves) for way in (OURS, peer)]
+            sudden = [move._replace(aiming=0) for move in moves[:SUDDEN_MOVES]]
+            unprepared = [a.first for a in answers(page, log, OURS, name, sudden)]
             if trains := kind.trains():
                 finals.append(
                     row(name + " (paced)" * kind.live, *([a.final for a in way] for way in ways))
@@ -150,7 +144,8 @@ def main() -> None:
                 name = f"{name} (first frame)"
             # Our first frame is not of the finished run, so `interact` is let off its training.
             drawing = [a.final - trains * a.computing for a in theirs]
-            yield row(name, [a.first for a in ours], drawing)
+            beside = [duration(median(unprepared)), ratio(unprepared, drawing)]
+            yield row(name, [a.first for a in ours], drawing) + beside
 
     columns = ["Widget", "Moves", "Median", "Worst", "`interact` median", "Worst", "Ratio"]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()])
@@ -159,7 +154,8 @@ def main() -> None:
         nbformat.write(notebook, Path(folder, "widgets.ipynb"))
         with jupyterlab(folder, env={"PYTHONPATH": str(ROOT)}) as lab, chromium() as page:
             open_notebook(page, lab, "widgets.ipynb")
-            print_table("widgets", columns, first_frames(page, Path(folder, LOG)))
+            rows = first_frames(page, Path(folder, LOG))
+            print_table("widgets", [*columns, "Not prepared", "Ratio"], rows)
     print_table("widgets-final", columns, finals)
 
 
