@@ -15,7 +15,7 @@ WRONG_OPTIONS = 3
 
 def pick(rng: np.random.Generator, choices: Sequence[T]) -> T:
     """Return one of the choices, as it is: `rng.choice` would make it a NumPy value."""
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def some(rng: np.random.Generator, choices: Sequence[T], count: int = WRONG_OPTIONS) -> list[T]:
@@ -59,25 +59,27 @@ def numeric(
     right: tuple[float, str],
     mistakes: Sequence[tuple[float, str]],
     write: Callable[[float], str] = number,
+    apart: float = 0.02,
 ) -> Question | None:
     """Make a question whose options are numbers. Each is given with its explanation.
 
-    Returns None if a mistake happens to give the right answer, or two options nearly agree.
+    Returns None if a mistake happens to give the right answer, or if two options differ by less
+    than the share `apart`.
     """
     answer, why = right
     values = {write(value): value for value, _ in mistakes}
-    if write(answer) in values or any(_close(answer, value) for value in values.values()):
+    if write(answer) in values or any(_close(answer, value, apart) for value in values.values()):
         return None
     wrong = around(rng, answer, [(value, Option(write(value), text)) for value, text in mistakes])
     if wrong is None or any(
-        _close(values[a.text], values[b.text]) for a, b in combinations(wrong, 2)
+        _close(values[a.text], values[b.text], apart) for a, b in combinations(wrong, 2)
     ):
         return None
     return Question(prompt, Option(write(answer), why), wrong)
 
 
-def _close(a: float, b: float) -> bool:
-    return math.isclose(a, b, rel_tol=0.02, abs_tol=1e-12)
+def _close(a: float, b: float, share: float) -> bool:
+    return math.isclose(a, b, rel_tol=share, abs_tol=1e-12)
 
 
 def terms(values: Iterable[float], sign: str = "+") -> str:
