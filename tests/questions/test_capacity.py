@@ -16,7 +16,7 @@ def errors_from_the_plotted_fits(question):
         train[ax.get_title()[-1]] = np.mean((np.interp(x, dense, fit) - y) ** 2)
         new[ax.get_title()[-1]] = np.mean((waves[1] @ np.linalg.lstsq(waves[0], y)[0] - fit) ** 2)
     best = [min(train, key=train.get), min(new, key=new.get)]
-    return lambda text: re.findall("[ABC]", text) == best
+    return lambda text: re.findall("[PQR]", text) == best
 
 
 def beaten_by_a_lower_degree(question):

@@ -27,12 +27,12 @@ def measure_by_scikit_learn(question):
 
 def choose_on_dev_and_report_on_test(question):
     _, dev, test = grid(question.prompt).T
-    _, best, score = max(zip(dev, "ABCD", test, strict=True))
+    _, best, score = max(zip(dev, "PQRS", test, strict=True))
     return lambda text: f"model {best}," in text and numbers(text) == [score]
 
 
 def leak_by_changing_the_dev_rows(question):
-    total, _, _, cut = map(int, numbers(question.prompt)[:4])
+    total, _, _, _, cut = map(int, numbers(question.prompt)[:5])
     lines, rng = code(question.prompt).splitlines(), np.random.default_rng(0)
     X, y = rng.normal(size=(2, total, 50)), rng.choice([-1, 1], (2, total))
     X[1, :cut], y[1, :cut] = X[0, :cut], y[0, :cut]

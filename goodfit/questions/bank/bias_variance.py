@@ -196,12 +196,12 @@ def model_from_learning_curves(rng: np.random.Generator) -> Question | None:
     )
     fig, axes = plots.figure(4, size=(6.5, 2.7), sharey=True)
     options, alt = {}, f"Four panels of RMS error against examples. The noise is {noise}."
-    for ax, name, kind in zip(axes, "ABCD", kinds, strict=True):
+    for ax, name, kind in zip(axes, "PQRS", kinds, strict=True):
         train, dev = curves[kind]
         ax.plot(SIZES, train, color=plots.TRAIN, label="train")
         ax.plot(SIZES, dev, "--", color=plots.DEV, label="dev")
         ax.axhline(noise, color=plots.INK, ls=":", lw=1, label="noise")
-        ax.set(title=f"Model {name}", xlabel="examples", xticks=SIZES[::2], ylim=(0, 4.5 * noise))
+        ax.set(title=f"Model {name}", xlabel="examples", xticks=SIZES[::2], ylim=(0, 5 * noise))
         ending = f"Model {name} ends with train error {train[-1]:.2f} and dev error {dev[-1]:.2f}."
         options[kind] = Option(f"Model {name}", f"{ending} {PATTERNS[kind][1]}")
         alt += f" {ending}"

@@ -11,7 +11,7 @@ from goodfit.questions.writing import among, crossed, fixed, numeric, pick, tabl
 
 LECTURE = "02_capacity"
 LOOKS = {
-    "under": "is too stiff to follow the points",
+    "under": "is a straight line that misses most of the points",
     "good": "follows the trend of the points smoothly, and misses each a little",
     "over": "passes through every point, and swings widely between some of them",
 }
@@ -30,7 +30,7 @@ def errors_of_three_fits(rng: np.random.Generator) -> Question | None:
         return None
     if train["under"] < 2 * train["good"] or new["over"] > 1.2:
         return None
-    names = dict(zip(rng.permutation(list(fits)).tolist(), "ABC", strict=True))
+    names = dict(zip(rng.permutation(list(fits)).tolist(), "PQR", strict=True))
     prompt = (
         f"The dots are {m} noisy measurements of a smooth curve, and the lines are three "
         "least-squares polynomials fitted to them. Which fit has the lowest training error, and "

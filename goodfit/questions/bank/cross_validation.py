@@ -103,7 +103,9 @@ def measure_over_all_folds(rng: np.random.Generator) -> Question | None:
     if not whole.all():
         mistakes.append((each.sum() / 4, "This averages the folds' scores, and takes 0/0 for 0."))
     percents = [(100 * share, f"{text} {instead}") for share, text in mistakes]
-    return numeric(rng, prompt, (100 * found.sum() / whole.sum(), why), percents, fixed(0, "%"))
+    return numeric(
+        rng, prompt, (100 * found.sum() / whole.sum(), why), percents, fixed(0, "%"), apart=0.05
+    )
 
 
 @asks_about(LECTURE, "Nested cross-validation")
@@ -153,8 +155,8 @@ def accuracy_on_a_sorted_file(rng: np.random.Generator) -> Question | None:
         f"A file of {total:,} examples is sorted by label, lowest first.\n\n"
         f"{table(['Label', *range(classes)], [['Examples', *counts]])}\n\n"
         f"You pass it to Keras's `fit` with `validation_split={share}` and `shuffle=True`. Suppose "
-        "that the network gets every example right if it was trained on any of that label, and "
-        "never predicts a label that it was not trained on. What dev accuracy does Keras report?"
+        "that the network is always right on the labels that it met in training, and never "
+        "predicts any other. About what dev accuracy does Keras report?"
     )
     cut = unseen.argmax() - 1
     facts = (
@@ -171,4 +173,4 @@ def accuracy_on_a_sorted_file(rng: np.random.Generator) -> Question | None:
     ]
     percents = [(100 * value, f"{text} {facts}") for value, text in mistakes]
     why = f"{facts} So the accuracy is {held - lost}/{held}."
-    return numeric(rng, prompt, (100 * (1 - lost / held), why), percents, fixed(0, "%"))
+    return numeric(rng, prompt, (100 * (1 - lost / held), why), percents, fixed(0, "%"), apart=0.05)

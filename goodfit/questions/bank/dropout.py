@@ -90,7 +90,7 @@ def gradient_through_dropout(rng: np.random.Generator) -> Question | None:
 
 BUGS = {
     "normal": "The mask is drawn from normal numbers, in place of uniform ones.",
-    "swapped": "The layer takes `keep_prob` for the chance of dropping.",
+    "swapped": "Mask and scale both take `keep_prob` for the chance of dropping.",
     "unscaled": "The kept entries are not rescaled.",
     "multiplied": "The kept entries are multiplied by `keep_prob`.",
     "reseeded": "The generator is seeded again at every call.",
@@ -130,7 +130,7 @@ def bug_from_two_calls(rng: np.random.Generator) -> Question | None:
         "unscaled": f"leaves each kept entry at 1, where it should become {number(1 / p)}",
         "multiplied": f"turns each kept entry into {p}, where it should become {number(1 / p)}",
         "reseeded": "gives the same pattern in both calls",
-        "shared": "makes all the rows of a call alike, which shows as vertical stripes",
+        "shared": "makes all the rows of a call alike, in vertical stripes",
     }
     pattern = {
         "reseeded": "The rows differ, and the two calls show the same pattern.",

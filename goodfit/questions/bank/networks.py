@@ -63,7 +63,7 @@ def loss_of_a_batch(rng: np.random.Generator) -> Question | None:
             f"its own. With softmax, only the right labels' probabilities count: {given}.",
         ),
     ]
-    return numeric(rng, prompt, (loss, why), mistakes, fixed(2))
+    return numeric(rng, prompt, (loss, why), mistakes, fixed(2), apart=0.05)
 
 
 @asks_about(LECTURE, "Gradient descent")
@@ -118,10 +118,10 @@ def rate_from_a_path(rng: np.random.Generator) -> Question | None:
     ax.axhline(0, color=plots.GREY, lw=1)
     for step in (0, 1):
         label = f"w = {path[step]:.0f}".replace("-", "−")
-        box = {"color": "white", "pad": 1}
-        ax.annotate(label, (step, path[step]), (8, -3), textcoords="offset points", bbox=box)
+        outwards = (-4, 8 if path[step] > 0 else -16)
+        ax.annotate(label, (step, path[step]), outwards, textcoords="offset points")
     ax.set(xlabel="steps done", ylabel="weight w", xticks=range(5))
-    ax.margins(y=0.12)
+    ax.margins(y=0.16)
     alt = f"The weight against the step. Its values are {', '.join(map(number, path))}."
     return replace(question, figure=fig, alt=alt)
 

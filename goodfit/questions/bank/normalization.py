@@ -66,7 +66,7 @@ def limit_of_the_rate(rng: np.random.Generator) -> Question | None:
         (2 / narrow**2, "The narrowest feature sets the pace, but it is not the first to diverge."),
         (
             1 / h,
-            "Here the steepest weight arrives in one step. Overshooting is safe up to twice it.",
+            "This rate brings the steepest weight home in one step, but some overshoot is safe.",
         ),
         (
             2 / np.mean(np.square(spreads)),

@@ -129,9 +129,10 @@ def penalty_from_weights(rng: np.random.Generator) -> Question | None:
     }
     fig, axes = plots.figure(4, size=(6.5, 2.4), sharey=True)
     options, seen = {}, []
-    for ax, name, (kind, strength) in zip(axes, "ABCD", cases, strict=True):
+    for ax, name, (kind, strength) in zip(axes, "PQRS", cases, strict=True):
         w, features = fits[kind, strength], np.arange(1, 9)
         ax.bar(features, w, color=plots.GREY)
+        ax.axhline(0, color=plots.GREY, lw=0.5)
         ax.plot(features[w == 0], w[w == 0], "x", color=plots.INK, mew=1.5)
         ax.set(title=f"Fit {name}", xlabel="feature", xticks=[1, 4, 8])
         seen.append(
@@ -161,7 +162,7 @@ def penalty_in_other_units(rng: np.random.Generator) -> Question | None:
         ],
     )
     old, new = some(rng, [large, small], 2)
-    kind, power = pick(rng, [("L2", 2), ("L2", 2), ("L1", 1)])
+    kind, power = pick(rng, [("L2", 2), ("L1", 1)])
     charge = pick(rng, [1, 2, 3, 4, 5]) * factor**2 / 10
     scale = 1 / factor if new == small else factor
     prompt = (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from goodfit.questions.question import Option, Question, asks_about
-from goodfit.questions.writing import fixed, number, numeric, pick, some, table
+from goodfit.questions.writing import fixed, number, numeric, pick, python, some, table
 
 LECTURE = "01_splits"
 
@@ -51,7 +51,7 @@ def size_of_a_dev_set(rng: np.random.Generator) -> Question | None:
             f"not on the ratio: {size:,.0f} examples give the one that you want.",
         ),
     ]
-    possible = [(value, text) for value, text in mistakes if value < total]
+    possible = [(value, text) for value, text in mistakes if 20 < value < total]
     return numeric(rng, prompt, (size, why), possible, fixed(0))
 
 
@@ -95,35 +95,35 @@ def measure_of_a_detector(rng: np.random.Generator) -> Question | None:
         (100 * value, f"This is the {name}: {text}. The {asked} is {meaning}.")
         for name, (value, text) in measures.items()
     ]
-    return numeric(rng, prompt, (100 * share, why), mistakes, fixed(0, "%"))
+    return numeric(rng, prompt, (100 * share, why), mistakes, fixed(0, "%"), apart=0.04)
 
 
 @asks_about(LECTURE, "A dev score is no test score")
 def model_and_score_to_report(rng: np.random.Generator) -> Question | None:
     level = int(rng.integers(70, 88))
-    train = level + rng.integers(6, 13, 4)
-    dev, test = level + rng.integers(-3, 4, (2, 4))
-    if any(np.sum(scores == scores.max()) > 1 for scores in (train, dev, test)):
-        return None
+    train = level + 6 + rng.permutation(7)[:4]
+    dev, test = level + rng.permutation(np.arange(-4, 5))[:8].reshape(2, 4)
     winner = dev.argmax()
     judge, rival = pick(rng, [("training", train.argmax()), ("test", test.argmax())])
-    if len({dev[winner], test[winner], dev[rival], test[rival]}) < 4:
+    # The winner's test score tends to be the lowest on offer, and that must not give it away.
+    lowest = test[winner] < min(dev[rival], test[rival])
+    if winner == rival or (lowest and rng.random() < 0.3):
         return None
-    rows = [["ABCD"[i], f"{train[i]}%", f"{dev[i]}%", f"{test[i]}%"] for i in range(4)]
+    rows = [["PQRS"[i], f"{train[i]}%", f"{dev[i]}%", f"{test[i]}%"] for i in range(4)]
     prompt = (
         "A script has scored four models on all three sets. Dev and test are equally large, and "
         f"come from one distribution.\n\n{table(['Model', 'Train', 'Dev', 'Test'], rows)}\n\n"
         "You must choose one model, and report a fair estimate of its accuracy on new data. If "
         "each set is to do its proper job, what do you do?"
     )
-    name, other = "ABCD"[winner], "ABCD"[rival]
+    name, other = "PQRS"[winner], "PQRS"[rival]
     flaw = {
         "training": "which may only show memorizing",
         "test": "but a test set that chooses becomes a second dev set, and flatters its winner",
     }[judge]
     proper = f"Dev chooses {name}, with {dev[winner]}%, and its test score is {test[winner]}%."
     right, *wrong = (
-        Option(f"Choose model {'ABCD'[model]}, and report {scores[model]}%.", f"{proper} {why}")
+        Option(f"Choose model {'PQRS'[model]}, and report {scores[model]}%.", f"{proper} {why}")
         for model, scores, why in [
             (winner, test, "That score is fair, because the test set had no part in the choice."),
             (winner, dev, "The dev score is not the one to report, since choosing favours luck."),
@@ -161,6 +161,8 @@ ROW_BY_ROW = [
 def line_that_leaks(rng: np.random.Generator) -> Question | None:
     total, cut = pick(rng, [(200, 150), (300, 200), (400, 300), (500, 400)])
     (leak, learned), (fair, fairly_learned) = some(rng, FITTED, 2)
+    if "argsort" in leak and "argsort" in fair:
+        return None  # the first selection could leave the second nothing to choose
     rows = pick(rng, ["", f"[{cut}:]", f"[:{total}]"])
     source = "the dev rows" if rows == f"[{cut}:]" else f"all {total} rows, dev rows included"
     steps = [
@@ -180,11 +182,11 @@ def line_that_leaks(rng: np.random.Generator) -> Question | None:
         for line, action in some(rng, ROW_BY_ROW, 2)
     ]
     places = rng.permutation(4)
-    listing = "\n".join(f"{steps[i][0]}  # line {places[i] + 1}" for i in np.argsort(places))
+    listing = [f"{steps[i][0]}  # line {places[i] + 1}" for i in np.argsort(places)]
     prompt = (
-        f"`X` holds {total} shuffled examples, one in each row, and `y` holds their labels, −1 or "
-        f"+1. After these four steps, the first {cut} rows are used for training, and the rest are "
-        f"the dev set.\n\n```python\n{listing}\n```\n\n"
+        f"`X` holds {total} shuffled examples, each a row of 50 features, and `y` holds their "
+        f"labels, −1 or +1. After these four steps, the first {cut} rows are used for training, "
+        f"and the rest are the dev set.{python(*listing)}"
         "Which line leaks information from the dev set into training?"
     )
     right, *wrong = (Option(f"Line {places[i] + 1}", why) for i, (_, why) in enumerate(steps))
