@@ -4,6 +4,7 @@ import fnmatch
 import io
 import os
 import posixpath
+import unicodedata
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -18,9 +19,28 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.replace(path)
     except OSError as error:
         error.filename = str(path)  # the name that the user knows
+        if os.name == "nt" and isinstance(error, PermissionError):
+            error.strerror = f"{error.strerror}. If another program has it open, close it there"
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def composed(text: str) -> str:
+    """Joins each accent to its letter, as people type it. A Mac parts them in a file's name."""
+    return unicodedata.normalize("NFC", text)
+
+
+def name_in(folder: Path, path: Path) -> str:
+    """Returns a file's path below `folder`, spelt alike on every system."""
+    name = path.relative_to(folder).as_posix()
+    usual = composed(name)
+    return name if usual == name or is_another(folder / usual, path) else usual
+
+
+def is_another(respelt: Path, path: Path) -> bool:
+    """Tells whether two spellings of a name are two files, as they may be on Linux."""
+    return respelt.exists() and not respelt.samefile(path)
 
 
 def regular_files(folder: Path, ignore: Sequence[str], *, links: bool = False) -> Iterator[Path]:
@@ -43,6 +63,6 @@ def zipped(folder: str, files: Mapping[str, bytes]) -> bytes:
         for name in sorted(files):
             # A fixed date, so that the same files give the same bytes.
             entry = zipfile.ZipInfo(posixpath.join(folder, name), date_time=(2000, 1, 1, 0, 0, 0))
-            entry.external_attr = 0o100644 << 16
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16  # Unix, on any system
             archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from goodfit_teach.files import regular_files
+from goodfit_teach.files import name_in, regular_files
 from goodfit_teach.notebooks.master import HIDDEN_CHECKS
 from goodfit_teach.notebooks.reading import (
     LITTER,
@@ -83,7 +83,7 @@ def pictures_meaning(bundle: Any) -> dict[str, str]:
 
 
 def _named(paths: Iterable[Path], folder: Path) -> dict[str, Path]:
-    return {path.relative_to(folder).as_posix(): path for path in paths}
+    return {name_in(folder, path): path for path in paths}
 
 
 def _submitted(folder: Path) -> dict[str, Path]:
@@ -137,7 +137,7 @@ def _master_meaning(content: bytes) -> str:
 
 @lru_cache(maxsize=32)
 def _code_meaning(source: str | bytes) -> str:
-    """Returns code without its layout, docstrings and comments, but for nbgrader's directives."""
+    """Hashes code without its layout, docstrings and comments, but for nbgrader's directives."""
     if isinstance(source, str):
         source = DIRECTIVE.sub(lambda found: found[0].replace("#", "_ = r'''", 1) + " '''", source)
     try:
@@ -150,4 +150,14 @@ def _code_meaning(source: str | bytes) -> str:
             del node.body[0]
     if isinstance(source, bytes) and ast.get_docstring(tree):
         del tree.body[0]
-    return ast.unparse(tree)
+    return digest(_shape(tree)) if tree.body else ""
+
+
+def _shape(node: Any) -> Any:
+    """Returns a syntax tree as plain data. Unlike ast.unparse, it is the same in every Python."""
+    if isinstance(node, list):
+        return list(map(_shape, node))
+    if isinstance(node, ast.AST):
+        fields = ast.iter_fields(node)  # A later Python has more, which older code leaves empty.
+        return [type(node).__name__, {k: _shape(v) for k, v in fields if v not in (None, [])}]
+    return ascii(node)
