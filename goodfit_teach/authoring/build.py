@@ -4,6 +4,7 @@ from pathlib import Path
 
 from goodfit.checks.checks_file import SUFFIX, ChecksFile, dump_checks
 from goodfit_teach.authoring import solutions
+from goodfit_teach.authoring.starter import below, files_at, fingerprints, read_record
 from goodfit_teach.autograder.reference import Judged
 from goodfit_teach.autograder.run import open_autograder
 from goodfit_teach.autograder.suites import equivalent
@@ -17,9 +18,11 @@ from goodfit_teach.notebooks.master import Master, without_solutions
 from goodfit_teach.notebooks.reading import LITTER
 from goodfit_teach.notebooks.stamp import worked_in
 from goodfit_teach.sandbox.guest.confinement import unavailable
+from goodfit_teach.sandbox.host.workers import USE_LINUX, can_fork
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.grading_settings import grading_settings
 from goodfit_teach.store.masters import load_master
+from goodfit_teach.store.releases import last_built, note_built
 
 Files = dict[Path, bytes]
 
@@ -63,7 +66,35 @@ def build(course: Course, assignment: str, check: bool = False) -> list[Path]:
                 course.set_aside(path)  # It must not be released.
             else:
                 write_atomically(path, new)
+        note_built(course, assignment, fingerprints(files_at(course, *_paths(assignment))))
         return sorted(changes)
+
+
+def build_if_stale(course: Course, assignment: str) -> bool:
+    """Builds an assignment, and returns whether that changed it.
+
+    A build verifies every check, which is slow, so one that is as goodfit gave it is skipped. A
+    system that cannot grade also takes the word of the last build, which Linux may have made.
+    """
+    paths = _paths(assignment)
+    files = files_at(course, *paths)
+    built = [below(read_record(course.root), *paths)]
+    built += [last_built(course, assignment)] if unavailable() else []
+    if fingerprints(files) in built and all(  # Settings, such as a header, also go into a notebook.
+        files.get(f"{paths[1]}/{notebook.name}.ipynb") == solutions.serialized(notebook.released)
+        for notebook in load_master(course, assignment).notebooks
+    ):
+        return False
+    if not can_fork():
+        raise CourseError(
+            f"{assignment} has changed since it was built, and `goodfit build` does not run on "
+            f"Windows. {USE_LINUX}"
+        )
+    return bool(build(course, assignment))
+
+
+def _paths(assignment: str) -> tuple[str, str]:
+    return f"source/{assignment}", f"assignments/{assignment}"
 
 
 def _verified(course: Course, master: Master) -> list[Judged]:

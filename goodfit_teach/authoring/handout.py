@@ -9,22 +9,21 @@ from pathlib import Path
 
 from goodfit.handout.unpack import ORIGINALS
 from goodfit_teach.authoring.audience import EXCHANGE, SELF_STUDY, without_tagged
-from goodfit_teach.authoring.build import build
+from goodfit_teach.authoring.build import build_if_stale
 from goodfit_teach.authoring.course_order import START_PAGE, lecture_name, listed, open_through
 from goodfit_teach.authoring.due_cell import showing_due_date
 from goodfit_teach.authoring.publishable import publishable
-from goodfit_teach.authoring.solutions import serialized
-from goodfit_teach.authoring.starter import below, files_at, fingerprints, read_record, starter
+from goodfit_teach.authoring.starter import starter
 from goodfit_teach.errors import CourseError
 from goodfit_teach.files import regular_files, write_atomically, zipped
 from goodfit_teach.notebooks.master import HIDDEN_CHECKS
+from goodfit_teach.notebooks.reading import LITTER
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.lookups import load_deadline
-from goodfit_teach.store.masters import load_master
 from goodfit_teach.store.releases import note_handed_out
 
 FOLDER = "goodfit-course"
-LEFT_OUT = [".*", "__pycache__", "*.pyc", HIDDEN_CHECKS]
+LEFT_OUT = [".*", *LITTER, HIDDEN_CHECKS]
 GRADED_CELL = re.compile(rb'"grade_id"\s*:')
 
 
@@ -88,22 +87,6 @@ def course_files(course: Course) -> dict[str, bytes]:
                 f"{paths[name]} has graded cells, so it may hold answers. Move it out of course/."
             )
     return contents
-
-
-def build_if_stale(course: Course, assignment: str) -> bool:
-    """Builds an assignment, and returns whether that changed it.
-
-    A build verifies every check, which is slow, so one that is as goodfit gave it is skipped.
-    """
-    paths = f"source/{assignment}", f"assignments/{assignment}"
-    files = files_at(course, *paths)
-    as_given = fingerprints(files) == below(read_record(course.root), *paths)
-    if as_given and all(  # The course's settings, such as a header, also go into a notebook.
-        files.get(f"{paths[1]}/{notebook.name}.ipynb") == serialized(notebook.released)
-        for notebook in load_master(course, assignment).notebooks
-    ):
-        return False
-    return bool(build(course, assignment))
 
 
 def assignment_files(course: Course, assignment: str) -> dict[str, bytes]:

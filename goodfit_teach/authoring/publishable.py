@@ -6,13 +6,14 @@ from pathlib import Path
 from goodfit_teach.errors import CourseError
 from goodfit_teach.files import regular_files
 from goodfit_teach.notebooks.master import NEVER_RELEASED
+from goodfit_teach.notebooks.reading import LITTER
 
 
 def publishable(folder: Path, ignore: Sequence[str]) -> list[Path]:
     """Leaves out hidden checks, checkpoints and links, and refuses a notebook with work in it."""
     from goodfit_teach.notebooks.stamp import worked_in  # Not needed on a student's side.
 
-    never = [NEVER_RELEASED, ".ipynb_checkpoints", "__pycache__"]
+    never = [NEVER_RELEASED, *LITTER]
     files = list(regular_files(folder, [*ignore, *never]))
     notebooks = [file for file in files if file.suffix == ".ipynb"]
     if not notebooks:

@@ -12,7 +12,7 @@ from goodfit_teach.store.term_settings import SETTINGS_FILE
 
 ASSIGNMENT_FOLDERS = ["source", "assignments", "solutions"]
 FOLDERS = ["course", *ASSIGNMENT_FOLDERS]
-FILES = [CONFIG_FILE, SETTINGS_FILE, ".gitignore"]
+FILES = [CONFIG_FILE, SETTINGS_FILE, ".gitignore", ".gitattributes"]
 RECORD = ".goodfit-files.json"  # outside .goodfit/, so that git carries it with the files
 NOT_CONTENT = [*LITTER, ".*"]
 

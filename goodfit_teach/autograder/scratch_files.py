@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from goodfit_teach.files import composed
 from goodfit_teach.notebooks.master import Master, without_solutions
 from goodfit_teach.sandbox.guest.scratch import remove
 
@@ -21,6 +22,7 @@ def students_files(notebooks: dict[str, Path], submitted: list[Path]) -> Files:
         if path.is_relative_to(home) and path.suffix not in (".ipynb", ".checks")
     }
     files.pop(Path("timestamp.txt"), None)
+    files = _as_typed_too(files)
     if len(notebooks) > 1:  # one may %run another
         files |= {Path(f"{name}.ipynb"): path for name, path in notebooks.items()}
     return files
@@ -28,7 +30,12 @@ def students_files(notebooks: dict[str, Path], submitted: list[Path]) -> Files:
 
 def given_files(master: Master) -> Files:
     """Returns what is released beside the notebooks."""
-    return {path.relative_to(master.folder): path for path in master.files}
+    return _as_typed_too({path.relative_to(master.folder): path for path in master.files})
+
+
+def _as_typed_too(files: Files) -> Files:
+    """Lets code find a file whose name a Mac has respelt, as it would on that Mac."""
+    return {Path(composed(str(name))): path for name, path in files.items()} | files
 
 
 @contextmanager

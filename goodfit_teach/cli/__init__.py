@@ -15,7 +15,7 @@ from goodfit_teach.cli import (
     slides,
     term,
 )
-from goodfit_teach.cli.startup import collect_garbage_seldom, skip_unused_imports
+from goodfit_teach.cli.startup import collect_garbage_seldom, print_any_name, skip_unused_imports
 from goodfit_teach.errors import CourseError
 from goodfit_teach.text.terminal import printable
 
@@ -56,4 +56,5 @@ def goodfit() -> None:
 def main() -> None:
     collect_garbage_seldom()
     skip_unused_imports()
+    print_any_name()
     goodfit()

@@ -14,6 +14,7 @@ def feedback(assignment: str, no_release: bool) -> None:
     The pages go to the exchange, and into a zip for the LMS.
     """
     from goodfit_teach.exchange import actions
+    from goodfit_teach.exchange.base import SERVES_STUDENTS
     from goodfit_teach.export.feedback_zip import write_feedback_zip, write_partners_zip
     from goodfit_teach.feedback.run import write_feedback
     from goodfit_teach.store.course import Course
@@ -26,7 +27,9 @@ def feedback(assignment: str, no_release: bool) -> None:
         if no_release:
             say(f"Nothing is released. The pages are in {course.feedback('STUDENT', assignment)}.")
             return
-        if summary.written:
+        if not SERVES_STUDENTS:
+            say(f"The pages are in {course.feedback('STUDENT', assignment)}.")
+        elif summary.written:
             actions.run(course, "ReleaseFeedback", assignment, pages_are_current=True)
             say("Released: students can fetch it in Assignment List.")
         if archive := write_feedback_zip(course, assignment, summary.written):

@@ -10,9 +10,11 @@ from pathlib import Path
 from goodfit_teach.authoring.layout import lay_out
 from goodfit_teach.demo import blackboard
 from goodfit_teach.demo.submissions import made_up_submissions
+from goodfit_teach.errors import CourseError
 from goodfit_teach.files import write_atomically
 from goodfit_teach.grades.editing import editing
 from goodfit_teach.grades.totals import load_grades
+from goodfit_teach.sandbox.guest.confinement import unavailable
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.entries import Given
 from goodfit_teach.store.term_settings import SETTINGS_FILE
@@ -37,6 +39,11 @@ def demo(folder: Path, size: int, run: Callable[[Sequence[str]], object]) -> Non
         say(f"\n$ goodfit {shlex.join(arguments)}")
         run(arguments)
 
+    if cause := unavailable():
+        raise CourseError(
+            f"The demo grades a class, which this system cannot do: {cause}. Run it on another, "
+            "such as WSL 2 on Windows. To teach from here, run `goodfit init DIR`."
+        )
     course = lay_out(folder)
     say(f"Laid out a course in {course.root}. Its {size} students and their work are made up.")
     due = (datetime.now() - timedelta(days=7)).replace(hour=23, minute=59, second=0)

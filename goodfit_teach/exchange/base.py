@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from nbgrader.exchange import ExchangeError, default
 from nbgrader.utils import get_username
@@ -10,11 +10,14 @@ from traitlets import default as default_of
 
 from goodfit_teach.errors import CourseError
 
+# Unix accounts say whose work is whose. Without them, all that is left is to release.
+SERVES_STUDENTS = os.name == "posix"
 READABLE = 0o755
 UNLISTABLE = 0o711
 # Sticky, so that nobody can remove or rename what a classmate put there. Setgid, so that what
 # students put there belongs to the instructor's group.
 DROP_BOX = 0o3733
+COLON = "%3A"  # in the name of a folder of feedback
 FOLDERS = {"outbound": READABLE, "inbound": DROP_BOX, "keys": DROP_BOX, "feedback": UNLISTABLE}
 
 
@@ -40,6 +43,14 @@ class Exchange(default.Exchange):
             return str(Path(self.root, ".cache"))
         return super()._cache_default()
 
+    def start(self) -> Any:
+        if not SERVES_STUDENTS:
+            self.fail(
+                "The exchange does not run on Windows. Give out `goodfit handout FILE.zip`, and "
+                "take work in from your LMS's download: `goodfit collect ID ZIP`."
+            )
+        return super().start()
+
     def fail(self, msg: str) -> NoReturn:
         self.log.fatal(msg)
         raise Refusal(msg)
@@ -61,7 +72,7 @@ class Exchange(default.Exchange):
             folder.mkdir(mode=0o700, exist_ok=True)
         except PermissionError:
             self.fail(f"You may not write to {folder.parent}. It must belong to the instructor.")
-        if folder.lstat().st_uid == os.geteuid():
+        if not SERVES_STUDENTS or folder.lstat().st_uid == os.geteuid():
             folder.chmod(mode)
         elif not self.coursedir.groupshared:
             self.fail(f"{folder} belongs to another user. It must belong to the instructor.")

@@ -3,6 +3,7 @@
 from copy import deepcopy
 
 from goodfit_teach.exchange import actions
+from goodfit_teach.exchange.base import SERVES_STUDENTS
 from goodfit_teach.grades.schedule import describe, read_due_date, set_due_date
 from goodfit_teach.intake.summary import Collected
 from goodfit_teach.store.attempts import read_history, read_timestamp
@@ -12,16 +13,27 @@ from goodfit_teach.store.lookups import load_deadline, load_people
 
 def release(course: Course, assignment: str, when: str | None) -> list[str]:
     """Builds an assignment, sets its due date and publishes it."""
-    from goodfit_teach.authoring.build import build  # slow to import, and collecting needs none
+    # Slow to import, and collecting needs neither.
+    from goodfit_teach.authoring.build import build, build_if_stale
+    from goodfit_teach.sandbox.guest.confinement import unavailable
 
     deadline = load_deadline(course, assignment)
     if when is not None:
         read_due_date(when, deadline)  # A slip in it is refused before anything is built.
-    build(course, assignment)
+    if unavailable():
+        build_if_stale(course, assignment)
+    else:  # The work may be graded here, so the hidden checks are verified here.
+        build(course, assignment)
     if when is not None:
         deadline = set_due_date(course, assignment, when)
     actions.run(course, "ReleaseAssignment", assignment)
-    return [f"Released {assignment}.", *describe(deadline)]
+    lines = [f"Released {assignment}.", *describe(deadline)]
+    if not SERVES_STUDENTS:
+        lines.append(
+            "Students cannot fetch from Windows. "
+            f"Give them `goodfit handout FILE.zip --through {assignment}`."
+        )
+    return lines
 
 
 def collect_exchange(course: Course, assignment: str) -> Collected:

@@ -8,7 +8,7 @@ from nbgrader.exchange import default
 from traitlets import Bool
 
 from goodfit_teach.errors import CourseError
-from goodfit_teach.exchange.base import READABLE, Exchange
+from goodfit_teach.exchange.base import COLON, READABLE, Exchange
 from goodfit_teach.exchange.keys import keys_by_student
 from goodfit_teach.store.attempts import read_timestamp
 from goodfit_teach.store.course import Course
@@ -47,7 +47,7 @@ class ReleaseFeedback(Exchange, default.ExchangeReleaseFeedback):
         self.unreached: list[str] = []
         for student in self.students():
             written = self.place(self.coursedir.feedback_directory, student)
-            pages = list(written.glob("*.html"))
+            pages = list(written.glob("[!.]*.html"))
             if not pages:
                 continue
             # A box under a student's plain name is for the exchange's owner, as on a laptop.
@@ -55,7 +55,11 @@ class ReleaseFeedback(Exchange, default.ExchangeReleaseFeedback):
             self.ensure_directory(box, READABLE if student in keys else 0o700)
             time = read_timestamp(written)
             attempt = as_timestamp(time) if time else "undated"
-            folder = box / f"{self.coursedir.assignment_id}+{attempt}"
+            # Windows allows no colon in a name, and the course folder may be copied there.
+            name = f"{self.coursedir.assignment_id}+{attempt}"
+            folder = box / name.replace(":", COLON)
+            if (box / name).exists() and not folder.exists():  # from release 1.0.0
+                (box / name).rename(folder)
             self.ensure_directory(folder, READABLE)
             for page in pages:
                 publish(page, folder / page.name)

@@ -8,7 +8,7 @@ from typing import Any
 
 from nbgrader.exchange import default
 
-from goodfit_teach.exchange.base import Exchange
+from goodfit_teach.exchange.base import COLON, Exchange
 from goodfit_teach.exchange.keys import own_box
 
 
@@ -20,7 +20,7 @@ class Receiver(Exchange):
         """Yields the assignment, submission time and folder of each feedback in the box."""
         for folder in sorted(self.box(course_id).glob(f"{self.coursedir.assignment_id or '*'}+*")):
             assignment, _, time = folder.name.rpartition("+")
-            yield assignment, time, folder
+            yield assignment, time.replace(COLON, ":"), folder
 
 
 class FetchAssignment(Receiver, default.ExchangeFetchAssignment):

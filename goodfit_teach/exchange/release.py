@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from nbgrader.exchange import default
+from nbgrader.exchange import abc, default
 
 from goodfit_teach.authoring.publishable import publishable
 from goodfit_teach.errors import CourseError
@@ -12,6 +12,12 @@ from goodfit_teach.exchange.base import READABLE, Exchange
 
 class ReleaseAssignment(Exchange, default.ExchangeReleaseAssignment):
     """Replaces an earlier release, and leaves it in place if anything goes wrong."""
+
+    def start(self) -> None:
+        """Starts as nbgrader's does, but on Windows too."""
+        if not self.coursedir.groupshared:
+            self.ensure_root()
+        abc.Exchange.start(self)
 
     def init_dest(self) -> None:
         self.lay_out()

@@ -31,7 +31,7 @@ def _pack(course: Course, assignment: str, labels: dict[str, str], path: Path) -
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         for student, label in sorted(labels.items()):
             if label:
-                for page in sorted(course.feedback(student, assignment).glob("*.html")):
+                for page in sorted(course.feedback(student, assignment).glob("[!.]*.html")):
                     archive.writestr(f"{label}{page.stem}-feedback.html", page.read_bytes())
         packed = bool(archive.namelist())
     if not packed:

@@ -28,6 +28,7 @@ from goodfit_teach.lms.clocks import Clock, read_clock
 from goodfit_teach.store.attempts import (
     TIMESTAMP,
     Attempt,
+    can_name_folder,
     store_attempt,
 )
 from goodfit_teach.store.course import Course
@@ -147,6 +148,8 @@ def _arrivals(
         for item, tag in (file for upload in uploads for file in upload.files):
             attempts[tag.clock].append((item, tag))
         try:
+            if not can_name_folder(student):
+                raise Refused("must be collected on Linux, as Windows allows no such folder")
             for files in attempts.values():
                 check_attempt([item for item, _ in files])
         except Refused as cause:

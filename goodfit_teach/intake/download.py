@@ -28,9 +28,7 @@ MAX_EXPANSION = 100  # for a zip that unpacks to more than SMALL
 SMALL = 10 * 10**6
 MAX_ZIPS_DEEP = 2
 MAX_FOLDERS_DEEP = MAX_DEPTH + 10  # an attempt lies inside the LMS's own folders
-IS_LITTER = re.compile(
-    "|".join(map(fnmatch.translate, [*LITTER, "Thumbs.db", "desktop.ini", ".git", ".venv"]))
-).match
+IS_LITTER = re.compile("|".join(map(fnmatch.translate, [*LITTER, ".git", ".venv"]))).match
 ENCRYPTED = 0x1
 ENCODINGS = (
     "Give --encoding with that of the computer that made the zip, such as cp437 or cp850 "

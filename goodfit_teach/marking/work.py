@@ -2,6 +2,7 @@
 
 import base64
 import mimetypes
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -11,7 +12,7 @@ from typing import Any, TypedDict
 from urllib.parse import unquote
 
 from goodfit_teach.autograder.result import Result
-from goodfit_teach.files import regular_files
+from goodfit_teach.files import composed, name_in, regular_files
 from goodfit_teach.notebooks.master import Json, Master
 from goodfit_teach.notebooks.reading import Unreadable, part, read_notebook, submitted_files, text
 from goodfit_teach.store.answers import is_own, saved_notebook, surroundings
@@ -111,16 +112,17 @@ class Work:
             return _verbatim(source)
         attached = {name: pictures_meaning(bundle) for name, bundle in attachments.items()}
         for name, path in self._pictures.items() if "![" in source else ():
-            if name in unquote(source):
+            if name in composed(unquote(source)):
                 data = {mimetypes.guess_type(name)[0] or "": _encoded(path)}
-                attached = {name: data, f"./{name}": data} | attached
+                for spelt in (name, unicodedata.normalize("NFD", name)):
+                    attached = {spelt: data, f"./{spelt}": data} | attached
         return users_prose(source, attached)
 
     @cached_property
     def _pictures(self) -> dict[str, Path]:
         """The pictures that came as files beside the notebook."""
         files = (p for p in regular_files(self.folder, []) if p.suffix.lower() in PICTURES)
-        return {path.relative_to(self.folder).as_posix(): path for path in files}
+        return {name_in(self.folder, path): path for path in files}
 
 
 def _figures_above(notebook: Json, name: str) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from goodfit_teach.autograder.result import Result
-from goodfit_teach.files import regular_files
+from goodfit_teach.files import composed, regular_files
 from goodfit_teach.notebooks.master import Json
 from goodfit_teach.notebooks.reading import part, text
 from goodfit_teach.store.digests import bytes_digest, digest, pictures_meaning
@@ -43,7 +43,8 @@ def answer_digests(
             if (attachments := part(cell, "attachments", dict))
         ]
         written = unquote(" ".join(text(cell, "source") for cell in cells)) if pictures else ""
-        linked = [bytes_digest(path) for path in pictures if path.name in written]
+        written = composed(written)
+        linked = [bytes_digest(path) for path in pictures if composed(path.name) in written]
         answer = digest(_words(mark.answer, mark.prose), added, pasted, linked)
         for name in (mark.cell, *mark.answer_cells):
             digests.setdefault(f"{mark.notebook}/{name}", answer)

@@ -5,6 +5,7 @@ all, in .goodfit/attempts/<id>/<student>/.
 """
 
 import hashlib
+import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping
@@ -26,6 +27,8 @@ RECORD = "attempts.json"
 IN_UTC = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)? UTC")
 MAX_NAME_BYTES = 200
 UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"|?*\\\ud800-\udfff]')
+# On Windows these name devices, whatever the extension.
+DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[1-9¹²³]|conin\$|conout\$) *(\.|$)", re.IGNORECASE)
 # An id names a folder, and nbgrader puts it into glob patterns and URLs.
 STUDENT_ID = re.compile(r"\w[\w.@+'-]{0,79}")
 
@@ -72,6 +75,8 @@ def store_attempt(
     """
     if not STUDENT_ID.fullmatch(student):
         raise CourseError(f"{student!r} cannot be a student's id.")
+    if not can_name_folder(student):
+        raise CourseError(f"Windows allows no folder named {student!r}. Collect on Linux.")
     content = _safely_named(files)
     attempt = replace(attempt, digest=_digest(content), chosen=force)
     folder, archive = course.submitted(student, assignment), _archive(course, assignment, student)
@@ -100,6 +105,11 @@ def store_attempt(
     history.current, history.corrections = attempt, []
     _save(archive, history)
     return "replaced" if current else "new"
+
+
+def can_name_folder(student: str) -> bool:
+    """Windows drops a final dot, so it would file the work of "j.r." under "j.r"."""
+    return os.name != "nt" or not (DEVICE.match(student) or student.endswith("."))
 
 
 def read_history(course: Course, assignment: str, student: str) -> History:
@@ -265,7 +275,8 @@ def _safe_parts(name: str) -> list[str]:
     parts = [UNSAFE_IN_NAMES.sub("_", part).rstrip(". ") for part in name.split("/")]
     # The end of a name is kept, because it holds the extension.
     parts = [part.encode()[-MAX_NAME_BYTES:].decode(errors="ignore") for part in parts if part]
-    parts = parts[-MAX_DEPTH:] or ["unnamed"]
+    parts = [f"_{part}" if DEVICE.match(part) else part for part in parts[-MAX_DEPTH:]]
+    parts = parts or ["unnamed"]
     while len("/".join(parts).encode()) > 3 * MAX_NAME_BYTES:
         del parts[0]
     if parts[0].lower() == TIMESTAMP:

@@ -13,7 +13,7 @@ from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config, PyFileConfigLoader
 
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
+from goodfit_teach.files import composed, is_another, write_atomically
 from goodfit_teach.text.terminal import say
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Course:
         self.db_url: str = settings.get("db_url") or f"sqlite:///{root.absolute() / 'gradebook.db'}"
         self.ignore: list[str] = list(settings.get("ignore", []))
         self._folders = {step: root / settings.get(f"{step}_directory", step) for step in STEPS}
-        if settings.get("directory_structure", STRUCTURE) != STRUCTURE:
+        if Path(settings.get("directory_structure", STRUCTURE)) != Path(STRUCTURE):
             raise CourseError(
                 f"goodfit needs nbgrader's default CourseDirectory.directory_structure, "
                 f"{STRUCTURE}. Take that setting out of {CONFIG_FILE}."
@@ -61,7 +61,9 @@ class Course:
                     config.merge(PyFileConfigLoader(CONFIG_FILE, str(place)).load_config())
                 except Exception as error:
                     raise CourseError(f"{place / CONFIG_FILE} failed: {error!r}") from error
-        return cls(root, config)
+        course = cls(root, config)
+        course._restore_ids()
+        return course
 
     @classmethod
     def of(cls, directory: "CourseDirectory", config: Config) -> Self:
@@ -141,6 +143,24 @@ class Course:
             yield
         finally:
             lock.release()
+
+    def _restore_ids(self) -> None:
+        """Gives students' folders their ids back, where a copy through a Mac has respelt them."""
+        for folder in sorted(self.submitted().glob("*")):
+            name, student = folder.name, composed(folder.name)
+            # Work that was collected has a record of attempts, and its id never has that spelling.
+            if name == student or not (records := list(self.private.glob(f"attempts/*/{name}"))):
+                continue
+            places = [self.autograded(name), self.feedback(name), folder, *records]
+            with self.lock():
+                moves = {old: old.with_name(student) for old in places if old.exists()}
+                if twice := [new for old, new in moves.items() if is_another(new, old)]:
+                    raise CourseError(
+                        f"{student} has two folders in {twice[0].parent}, as a Mac spells accents "
+                        "in another way. Copy the course again, into an empty folder."
+                    )
+                for old, new in moves.items():
+                    old.rename(new)
 
     def set_aside(self, path: Path) -> None:
         """Removes a file from the course, and keeps a copy: it may be someone's only one."""

@@ -1,13 +1,22 @@
-"""Which assignments students have been given, by the exchange or in a handout."""
+"""Which assignments are built, and which students have been given by exchange or handout."""
 
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.formats import read_json, write_json
 
 HANDOUTS = "handouts.json"
+
+
+def note_built(course: Course, assignment: str, fingerprints: Mapping[str, str]) -> None:
+    write_json(course.private / "built" / f"{assignment}.json", {"files": fingerprints})
+
+
+def last_built(course: Course, assignment: str) -> dict[str, str]:
+    """Returns the fingerprints of an assignment's files as its last build left them."""
+    return read_json(course.private / "built" / f"{assignment}.json").get("files", {})
 
 
 def exchange_folder(course: Course) -> Path:

@@ -20,6 +20,10 @@ from goodfit_teach.errors import CourseError
 from goodfit_teach.sandbox.guest.confinement import unavailable
 
 FONT_LIST = user_cache_path("goodfit") / "matplotlib"  # which takes seconds to make afresh
+USE_LINUX = (
+    "Copy the course folder to a Linux machine, run the command there, and copy it back, as "
+    "docs/systems.md shows. On Windows, use WSL 2 if you have no such machine."
+)
 
 
 @dataclass
@@ -42,17 +46,21 @@ class Workers:
         return ours, report
 
 
+def can_fork() -> bool:
+    return hasattr(os, "fork") and find_spec("resource") is not None
+
+
 @contextmanager
 def warm_workers(
     secrets: Sequence[Path], modules: list[str], confined: bool, readable: Sequence[Path] = ()
 ) -> Iterator[Workers]:
     """Starts the warm process. No worker can read `secrets`, even among Python's libraries."""
-    if not hasattr(os, "fork") or not find_spec("resource"):
-        raise CourseError("Building and grading need Linux or macOS. On Windows, use WSL 2.")
+    if not can_fork():
+        raise CourseError(f"Building and grading do not run on Windows. {USE_LINUX}")
     if confined and (cause := unavailable()):
         raise CourseError(
-            f"Students' code cannot be confined here: {cause}. Grade on a Linux machine that can, "
-            "or, if you trust every submission with your files, pass --unconfined "
+            f"Students' code cannot be confined here: {cause}. {USE_LINUX} "
+            "Or, if you trust every submission with your files, pass --unconfined "
             "(for nbgrader and Formgrader, set c.Autograde.confined = False)."
         )
     scratch = Path(tempfile.mkdtemp(prefix="goodfit-")).resolve()
