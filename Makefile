@@ -10,7 +10,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with nbval.cfg
 NEEDS_PYTORCH := course/22_pytorch.ipynb solutions/b4_pytorch
 
-.PHONY: site mutants lab test lint test-python test-build test-notebooks sweeps peers hub test-hub
+.PHONY: site mutants lab test lint test-python test-build test-notebooks sweeps peers hub test-hub test-windows
 .NOTPARALLEL:
 
 lab: $(VENV)/.has-course
@@ -50,6 +50,10 @@ peers: $(VENV)/.has-peers
 $(VENV)/.has-peers: $(VENV)/.has-tests
 	$(BIN)/python -m pip install --disable-pip-version-check --editable ".[peers]"
 	touch $@
+
+# Students' and instructors' work on Windows Python, under Wine. See docs/systems.md.
+test-windows: $(VENV)/.has-tests
+	$(ONE_THREAD) tests/systems/wine.sh $(ARGS)
 
 # Mutates every reference, to show that the hidden checks notice. See docs/fairness.md.
 mutants: $(VENV)/.has-mutants
