@@ -69,7 +69,7 @@ def where_the_rule_stops(rng: np.random.Generator) -> Question | None:
     earlier = [e for e in misread if e < kept]
     later = [e for e in misread if kept < e < 11 - patience]
     # A misreading that ends later is the rarer kind, and the two kinds must be equally common.
-    if not later and rng.random() < 0.6:
+    if not later and (not earlier or rng.random() < 0.6):
         return None
     rivals, slip = later or earlier, pick(rng, [-1, 1])
     miscount = f"The wait here is one epoch too {'long' if slip > 0 else 'short'}."
