@@ -11,3 +11,10 @@ def test_the_map_links_every_lecture_and_assignment_in_order():
     assignments = sorted(COURSE.parent.glob("assignments/*/*.ipynb"))
     assert [path for path in linked if path.parent == COURSE] == lectures
     assert [path for path in linked if path.parent != COURSE] == assignments
+
+
+def test_no_page_points_to_the_answers_as_a_hub_copies_the_folder_whole():
+    for path in COURSE.glob("*.ipynb"):
+        for cell in cells(path.stem):
+            assert "self-study" not in cell.metadata.get("tags", [])
+            assert not re.search(r"\b(solutions|source)/", cell.source)
