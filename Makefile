@@ -10,7 +10,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 NBVAL := --nbval --nbval-current-env --nbval-sanitize-with nbval.cfg
 NEEDS_PYTORCH := course/22_pytorch.ipynb solutions/b4_pytorch
 
-.PHONY: site mutants lab test lint test-python test-build test-notebooks sweeps peers hub test-hub test-windows
+.PHONY: site mutants lab test lint test-python test-build test-notebooks sweeps peers hub test-hub test-windows test-colab
 .NOTPARALLEL:
 
 lab: $(VENV)/.has-course
@@ -54,6 +54,17 @@ $(VENV)/.has-peers: $(VENV)/.has-tests
 # Students' and instructors' work on Windows Python, under Wine. See docs/systems.md.
 test-windows: $(VENV)/.has-tests
 	$(ONE_THREAD) tests/systems/wine.sh $(ARGS)
+
+# The students' side on Google Colab's versions. ARGS=--every-notebook runs them all. See docs/colab.md.
+COLAB_PYTHON ?= $(shell $(BIN)/uv python find --system 3.13 2>/dev/null || echo $(BIN)/python)
+
+test-colab: .venv-colab/.has-packages
+	$(ONE_THREAD) $(BIN)/pytest tests/colab $(ARGS)
+
+.venv-colab/.has-packages: tests/colab/requirements.txt | $(VENV)/.has-tests
+	$(BIN)/uv venv --clear --python "$(COLAB_PYTHON)" .venv-colab
+	$(BIN)/uv pip install --quiet --python .venv-colab --requirements $<
+	touch $@
 
 # Mutates every reference, to show that the hidden checks notice. See docs/fairness.md.
 mutants: $(VENV)/.has-mutants

@@ -56,7 +56,7 @@ class Lab:
 
 
 @contextmanager
-def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab"), env=None, patience=90):
+def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab"), env=None, patience=90, port=0):
     """Yield a Lab serving `folder`, apart from the user's own Jupyter settings and data."""
     with tempfile.TemporaryDirectory() as scratch:
         home, token = Path(scratch), secrets.token_hex()
@@ -75,8 +75,8 @@ def jupyterlab(folder, command=(sys.executable, "-m", "jupyterlab"), env=None, p
             "JUPYTER_RUNTIME_DIR": str(home / "runtime"),
             "JUPYTER_TOKEN": token,
         }
-        options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
-        options += ["--expose-app-in-browser", "--LabApp.extension_manager=readonly"]
+        options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
+        options += ["--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"]
         log = home / "log"
         with log.open("wb") as output:
             server = subprocess.Popen(

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from goodfit.checks.assess import assess
-from goodfit.checks.checks_file import SUFFIX, ChecksFile, load_checks
+from goodfit.checks.checks_file import ChecksFile, load_checks
+from goodfit.checks.locate import find_checks
 from goodfit.checks.observe import Outcome, Printed, fault_of, observe
 from goodfit.checks.report import overview, report
 from goodfit.checks.serialization import NotPlain
@@ -113,14 +114,7 @@ def _suites() -> dict[str, CheckSuite]:
 
 
 def _files() -> list[ChecksFile]:
-    here = Path.cwd()
-    built = here.parent.parent / "assignments" / here.name  # for the master, run in source/
-    for folder in (here, built):
-        if paths := sorted(folder.glob(f"[!.]*{SUFFIX}")):
-            return [_load(path, path.stat().st_mtime_ns) for path in paths]
-    raise FileNotFoundError(
-        f"The assignment's {SUFFIX} file is not in {here}. Keep it beside the notebook."
-    )
+    return [_load(path, path.stat().st_mtime_ns) for path in find_checks()]
 
 
 @lru_cache(maxsize=16)

@@ -14,6 +14,7 @@ from goodfit.handout.rule import Action, decide, fingerprint, first_release
 
 ORIGINALS = "originals"  # the archive's name, and that of the one folder in it
 GIVEN = ".given"  # each file as it was last laid out
+REPLACED = f"{GIVEN}/replaced"  # an empty file for each earlier version of some checks
 BACKUPS = "backups"
 
 
@@ -41,6 +42,11 @@ def unpack(folder: Path) -> Iterator[str]:
         yield f"New files in course/ and assignments/: {added}."
 
 
+def was_replaced(folder: Path, checks: str) -> bool:
+    """Whether the checks of this fingerprint were once here, and later ones took their place."""
+    return (folder / REPLACED / checks).is_file()
+
+
 def _update(folder: Path, name: str, new: bytes) -> str:
     present, given = (folder / name).read_bytes(), _read(folder / GIVEN / name)
     before = fingerprint(name, given) if given is not None else first_release().get(name, "")
@@ -51,6 +57,8 @@ def _update(folder: Path, name: str, new: bytes) -> str:
     if action is Action.NOTHING:
         return ""
     if action is Action.REPLACE:
+        if name.endswith(SUFFIX):
+            _write(folder / REPLACED / mine, b"")
         _write(folder / name, new)
         return f"Updated {name}."
     backup = f"{BACKUPS}/{_labelled(name, mine[:6])}"

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Collection
 
-from goodfit_teach.notebooks.reading import part, text
-from goodfit_teach.notebooks.stamp import stamp
+from goodfit_teach.notebooks.reading import part
+from goodfit_teach.notebooks.stamp import with_cells
 
 SELF_STUDY = "self-study"  # for someone with no instructor, such as where the worked answers are
 EXCHANGE = "exchange"  # for a class that has Assignment List
@@ -15,11 +15,9 @@ def without_tagged(name: str, content: bytes, tags: Collection[str]) -> bytes:
     if not name.endswith(".ipynb") or not any(f'"{tag}"'.encode() in content for tag in tags):
         return content
     notebook = json.loads(content)
-    notebook["cells"] = [
-        cell | {"source": text(cell, "source")}
+    kept = [
+        cell
         for cell in notebook["cells"]
         if not any(tag in tags for tag in part(cell["metadata"], "tags", list))
     ]
-    if old := notebook["metadata"].get("goodfit"):  # or the loss would count as someone's work
-        stamp(notebook, old["assignment"], old["notebook"])
-    return json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
+    return with_cells(notebook, kept)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from goodfit_teach.notebooks.stamp import stamp
+from goodfit_teach.notebooks.stamp import with_cells
 from goodfit_teach.store.deadlines import Deadline
 
 
@@ -23,8 +23,4 @@ def showing_due_date(file: Path, deadline: Deadline) -> bytes:
         "source": f"> **Due {deadline.spoken(deadline.due)}.**{policy}",
     }
     notebook = json.loads(built)
-    notebook["cells"] = [c | {"source": "".join(c["source"])} for c in [due, *notebook["cells"]]]
-    # Stamped again, or the new cell would count as someone's work.
-    old = notebook["metadata"]["goodfit"]
-    stamp(notebook, old["assignment"], old["notebook"])
-    return json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
+    return with_cells(notebook, [due, *notebook["cells"]])

@@ -2,11 +2,13 @@
 
 import re
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib import metadata, resources
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from goodfit.checks.checks_file import SUFFIX
+from goodfit.handout.rule import fingerprint
 from goodfit.handout.unpack import ORIGINALS
 from goodfit_teach.authoring.audience import EXCHANGE, SELF_STUDY, without_tagged
 from goodfit_teach.authoring.build import build_if_stale
@@ -16,13 +18,13 @@ from goodfit_teach.authoring.publishable import publishable
 from goodfit_teach.authoring.starter import starter
 from goodfit_teach.errors import CourseError
 from goodfit_teach.files import regular_files, write_atomically, zipped
+from goodfit_teach.notebooks.first_cell import FOLDER, with_first_cell
 from goodfit_teach.notebooks.master import HIDDEN_CHECKS
 from goodfit_teach.notebooks.reading import LITTER
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.lookups import load_deadline
 from goodfit_teach.store.releases import note_handed_out
 
-FOLDER = "goodfit-course"
 LEFT_OUT = [".*", *LITTER, HIDDEN_CHECKS]
 GRADED_CELL = re.compile(rb'"grade_id"\s*:')
 
@@ -52,16 +54,23 @@ def write_handout(course: Course, path: Path, through: str | None = None) -> Pac
 
         files = library() | set_up_files()
         closed = {file for name, file in lectures.items() if name not in is_open}
-        originals = {
-            name: without_tagged(name, content, [SELF_STUDY, EXCHANGE])
-            for name, content in material.items()
-            if name not in closed
-        }
+        originals = {name: as_handed_out(name, material) for name in material.keys() - closed}
         files[f"{ORIGINALS}.zip"] = zipped(ORIGINALS, originals)
         write_atomically(path, zipped(FOLDER, files))
         note_handed_out(course, assignments)
     unlisted = sorted(set(names) - is_open - set(listed(course))) if through else []
     return Packed([name for name in lectures if name in is_open], assignments, rebuilt, unlisted)
+
+
+def as_handed_out(name: str, material: Mapping[str, bytes]) -> bytes:
+    """Returns a file. A notebook loses what is not for this class, and gains its first cell."""
+    if not name.endswith(".ipynb"):
+        return material[name]
+    content = without_tagged(name, material[name], [SELF_STUDY, EXCHANGE])
+    place = PurePosixPath(name).parent
+    checks = f"{place}/{place.name}{SUFFIX}"
+    version = fingerprint(checks, material[checks]) if checks in material else ""
+    return with_first_cell(content, str(place), version)
 
 
 def is_handout(file: Path) -> bool:

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from goodfit_teach.notebooks.reading import Unreadable, read_notebook
+from goodfit_teach.notebooks.reading import Unreadable, read_notebook, text
 
 
 def _digest(sources: list[str]) -> str:
@@ -16,6 +16,14 @@ def _digest(sources: list[str]) -> str:
 def stamp(notebook: dict[str, Any], assignment: str, name: str) -> None:
     cells = _digest([cell["source"] for cell in notebook["cells"]])
     notebook["metadata"]["goodfit"] = {"assignment": assignment, "notebook": name, "cells": cells}
+
+
+def with_cells(notebook: dict[str, Any], cells: list[dict[str, Any]]) -> bytes:
+    """Returns the notebook's file with other cells, which are not to count as someone's work."""
+    notebook = notebook | {"cells": [cell | {"source": text(cell, "source")} for cell in cells]}
+    if old := notebook["metadata"].get("goodfit"):
+        stamp(notebook, old["assignment"], old["notebook"])
+    return json.dumps(notebook, indent=1, ensure_ascii=False).encode() + b"\n"
 
 
 def worked_in(path: Path) -> bool:

@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import replace
 
 from goodfit_teach.notebooks import names
+from goodfit_teach.notebooks.first_cell import without_first_cell
 from goodfit_teach.notebooks.master import MasterCell, MasterNotebook, Role
 from goodfit_teach.notebooks.reading import SubmittedCell
 from goodfit_teach.repair.additions import added_lines, added_names
@@ -24,7 +25,7 @@ DUE_DATE = re.compile(r"> \*\*Due .*\s*")  # the cell that is added on release
 def rebuild(identify: Identifier, submitted: list[SubmittedCell]) -> Rebuilt:
     """Returns the master's notebook, filled in with the student's work."""
     master = identify.master
-    submitted = [cell for cell in submitted if not DUE_DATE.fullmatch(cell.source)]
+    submitted = _without_what_was_added(submitted)
     found = identify(submitted)
     notes = set_aside(master, submitted, found)
     found = {cell: original for cell, original in found.items() if cell not in notes}
@@ -52,6 +53,17 @@ def rebuild(identify: Identifier, submitted: list[SubmittedCell]) -> Rebuilt:
     cells += _given(master, cells, answers, found, last=len(submitted))
     cells.sort(key=lambda cell: (cell.place, cell.order))
     return Rebuilt(master, cells, answers, repairs, submitted, found)
+
+
+def _without_what_was_added(submitted: list[SubmittedCell]) -> list[SubmittedCell]:
+    """Leaves out what was put in as the notebook was given out: the master has none of it."""
+    cells = []
+    for cell in submitted:
+        if (source := without_first_cell(cell.source)) != cell.source:
+            cells += [replace(cell, source=source)] if source else []
+        elif not DUE_DATE.fullmatch(source):
+            cells.append(cell)
+    return cells
 
 
 def _written(

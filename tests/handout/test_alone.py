@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 
-from goodfit_teach.authoring.handout import FOLDER
+from goodfit_teach.notebooks.first_cell import FOLDER
 from goodfit_teach.store.course import Course
 from tests.browser import jupyterlab
 
@@ -57,7 +57,7 @@ def run_all(student, *notebooks):
 def for_a_class(path):
     if path.suffix != ".ipynb":
         return path.read_bytes()
-    cells = nbformat.read(path, 4).cells
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.id != "find-files"]
     return [c for c in cells if not {"self-study", "exchange"} & set(c.metadata.get("tags", []))]
 
 
@@ -68,7 +68,14 @@ def test_it_holds_every_lecture_and_assignment_and_no_answer(student):
         assert [for_a_class(path) for path in theirs] == [for_a_class(path) for path in ours]
     assert {path.name for path in folder.iterdir() if not path.name.startswith(".")} == {
         *("course", "assignments", "goodfit"),
-        *("README.md", "environment.yml", "pyproject.toml", "originals.zip", "start.py"),
+        *(
+            "README.md",
+            "environment.yml",
+            "pyproject.toml",
+            "originals.zip",
+            "start.py",
+            "colab.py",
+        ),
     }
     everything = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
     assert b"BEGIN SOLUTION" in (course.source(ID) / f"{ID}.ipynb").read_bytes()

@@ -4,8 +4,9 @@ import zipfile
 import nbformat
 import pytest
 
-from goodfit_teach.authoring.handout import FOLDER, write_handout
+from goodfit_teach.authoring.handout import write_handout
 from goodfit_teach.errors import CourseError
+from goodfit_teach.notebooks.first_cell import FOLDER
 
 
 @pytest.fixture

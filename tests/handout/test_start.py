@@ -10,7 +10,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from goodfit_teach.authoring.handout import FOLDER
+from goodfit_teach.notebooks.first_cell import FOLDER
 from tests.browser import chromium, jupyterlab
 from tests.classes import ROOT
 from tests.cycle.commands import NOT_ACTIVATED, run

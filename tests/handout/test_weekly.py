@@ -1,8 +1,6 @@
 """One handout after another, unpacked over a student's folder with "replace all"."""
 
 import json
-import subprocess
-import sys
 import zipfile
 
 import nbformat
@@ -13,10 +11,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from goodfit.handout.merge import merge
 from goodfit_teach.authoring.course_order import listed
-from goodfit_teach.authoring.handout import FOLDER
 from goodfit_teach.store.course import Course
 from tests.classes import ROOT, edit_master, marks, solved, submit
 from tests.cycle.commands import run
+from tests.handout.student import hand_out
 
 TOY, LECTURE = "assignments/toy/toy.ipynb", "course/one.ipynb"
 TABLE = """Go on to [the last lecture](two.ipynb) if you know all this.
@@ -35,20 +33,6 @@ def course(course):
     return course
 
 
-@pytest.fixture
-def home(tmp_path):
-    return tmp_path / "student" / FOLDER
-
-
-def hand_out(course, home, *options):
-    """Returns what the instructor and then the student were told."""
-    said = run(course.root, "goodfit", "handout", "week.zip", *options)
-    with zipfile.ZipFile(course.root / "week.zip") as archive:
-        archive.extractall(home.parent)
-    command = [sys.executable, "-m", "goodfit.handout"]
-    return said + subprocess.check_output(command, cwd=home, encoding="utf-8")
-
-
 def change(path, edit):
     notebook = nbformat.read(path, 4)
     edit(notebook.cells)
@@ -60,7 +44,7 @@ def sources(path):
     notebook = json.loads(path.read_bytes())
     assert len({cell["id"] for cell in notebook["cells"]}) == len(notebook["cells"])
     nbformat.validate(notebook)
-    return ["".join(cell["source"]) for cell in notebook["cells"]]
+    return ["".join(cell["source"]) for cell in notebook["cells"] if cell["id"] != "find-files"]
 
 
 def answer(course, home):
@@ -68,7 +52,7 @@ def answer(course, home):
 
     def fill_in(cells):
         for cell in cells:
-            cell.source = worked[cell.id]
+            cell.source = worked.get(cell.id, cell.source)
         cells.insert(2, new_code_cell("mine = 'a cell of my own'"))
 
     return change(home / TOY, fill_in)
@@ -81,7 +65,7 @@ def test_each_week_adds_what_is_open_and_keeps_what_was_written(course, home):
     notebooks = {path.stem for path in home.glob("[!.]*/**/*.ipynb")}
     assert notebooks == {"start", "one", "toy"}
     work = answer(course, home)
-    notes = change(home / LECTURE, lambda cells: cells[1].update(source="rate = 2"))
+    notes = change(home / LECTURE, lambda cells: cells[-1].update(source="rate = 2"))
 
     hand_out(course, home)
     assert (home / TOY).read_bytes() == work
@@ -94,7 +78,7 @@ def test_a_correction_reaches_begun_work_which_still_earns_its_marks(course, hom
     hand_out(course, home)
     work = answer(course, home)
     written = sources(home / TOY)
-    change(home / LECTURE, lambda cells: cells[1].update(source="rate = 2"))
+    change(home / LECTURE, lambda cells: cells[-1].update(source="rate = 2"))
     (home / "assignments/plain/numbers.txt").write_text("mine")
 
     edit_master(course, "toy", lambda n: n["cells"][0].update(source="# The corrected title"))
