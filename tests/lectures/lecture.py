@@ -15,6 +15,12 @@ def cells(name, kind=None):
     return [cell for cell in notebook.cells if kind in (None, cell.cell_type)]
 
 
+def shows_a_widget(cell):
+    """Say whether the cell saved a widget's still picture. Practice has a still with no picture."""
+    pages = [output.get("data", {}).get("text/html", "") for output in cell.get("outputs", [])]
+    return any("goodfit-still" in page and "<img" in page for page in pages)
+
+
 def run(name, *markers, seed_shift=0):
     """Run the first code cell, then the one that holds each marker; return their variables.
 

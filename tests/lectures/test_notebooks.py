@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.lectures.lecture import COURSE, cells
+from tests.lectures.lecture import COURSE, cells, shows_a_widget
 
 pytestmark = pytest.mark.parametrize("name", sorted(p.stem for p in COURSE.glob("[0-9]*.ipynb")))
 
@@ -61,7 +61,7 @@ def test_every_cell_has_its_place_in_the_slides(name):
 
 def test_every_widget_is_followed_by_folded_answers(name):
     for cell, following in pairwise(cells(name)):
-        if "goodfit-still" in json.dumps(cell.get("outputs", [])):
+        if shows_a_widget(cell):
             assert "<details>" in following.source, cell.source
 
 
@@ -81,7 +81,6 @@ def test_has_the_usual_parts(name):
 
 
 def test_every_figure_and_widget_has_a_picture_with_alt_text(name):
-    stills = 0
     for cell in cells(name, "code"):
         bundles = [output.get("data", {}) for output in cell.outputs]
         page = "".join(bundle.get("text/html", "") for bundle in bundles)
@@ -89,8 +88,7 @@ def test_every_figure_and_widget_has_a_picture_with_alt_text(name):
         assert len(alts) == sum("image/png" in bundle for bundle in bundles), cell.source
         assert all(len(alt.split()) >= 5 for alt in alts), alts
         assert not any("<Figure" in bundle.get("text/plain", "") for bundle in bundles)
-        stills += page.count('class="goodfit-still"')
-    assert stills >= 1
+    assert any(map(shows_a_widget, cells(name)))
 
 
 def test_links_resolve(name):

@@ -1,11 +1,10 @@
 """The timed outlines name the lectures' real sections, and fill a class."""
 
-import json
 import re
 
 import pytest
 
-from tests.lectures.lecture import COURSE, cells
+from tests.lectures.lecture import COURSE, cells, shows_a_widget
 
 PLAN = (COURSE.parent / "docs/teaching-plan.md").read_text(encoding="utf-8")
 ROWS = re.findall(
@@ -21,7 +20,7 @@ def has_widget_by_section(name):
     for cell in cells(name):
         if cell.cell_type == "markdown":
             sections |= dict.fromkeys(re.findall(r"^## (.+)$", cell.source, re.M), False)
-        elif "goodfit-still" in (saved := json.dumps(cell.outputs)) and "image/png" in saved:
+        elif shows_a_widget(cell):
             sections[list(sections)[-1]] = True
     return sections
 
