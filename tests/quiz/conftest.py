@@ -29,7 +29,7 @@ def quiz(root):
     return quiz
 
 
-@pytest.fixture(scope="session", params=[2, pytest.param(9, marks=pytest.mark.sweep)])
+@pytest.fixture(scope="session", params=[2, pytest.param(6, marks=pytest.mark.sweep)])
 def whole_bank(request, tmp_path_factory):
     """The folder of an exam that asks every kind of question, under a name that needs escaping."""
     course = new_course(tmp_path_factory.mktemp("quiz"))

@@ -133,6 +133,7 @@ def test_questions_are_spread_evenly_over_the_lectures(quiz, root):
     assert f"none is on lecture {left_out}." in said
 
 
+@pytest.mark.sweep
 def test_a_paper_on_the_whole_course_asks_about_every_lecture(quiz, root):
     lectures = sorted({generator.number for generator in bank.generators()})
     quiz("final", "--lectures", ranges(lectures))

@@ -113,3 +113,10 @@ def test_canvas_strips_nothing_and_keeps_the_answers_back(whole_bank):
 def test_moodles_categories_are_all_directly_under_the_exams(whole_bank):
     (parent,) = {tuple(re.split("(?<!/)/(?!/)", path)[:-1]) for path in moodle(whole_bank)}
     assert parent == ("$course$", "top", f"{whole_bank.name} ({grid(whole_bank)[1][0]})")
+
+
+def test_no_option_names_a_thing_by_the_letter_of_another_option(whole_bank):
+    """A student who picks "(A) Model D" might write either letter in the box."""
+    for asked in paper(whole_bank, 1):
+        texts = [soup(option).text.strip() for option in asked.options]
+        assert [text for text in texts if re.fullmatch(r"(\w+ )?[A-D]\.?", text)] == []

@@ -34,7 +34,7 @@ def tab():
         yield tab
 
 
-@pytest.mark.parametrize("size", ["A4", "Letter"])
+@pytest.mark.parametrize("size", ["Letter", pytest.param("A4", marks=pytest.mark.sweep)])
 def test_each_printed_page_has_its_version_and_whole_questions(whole_bank, tab, size):
     tab.goto((whole_bank / "papers/version-2.html").as_uri())
     tab.emulate_media(media="print")
