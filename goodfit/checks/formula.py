@@ -62,6 +62,7 @@ class Formula(NDArrayOperatorsMixin):
 
 RESULT = Formula("result")  # what the function returns
 AGAIN = Formula("again")  # what a second call returns, with the same generator carrying on
+EARLIER = Formula("earlier")  # the list of what the suite's earlier calls returned
 ARGUMENT = Formula("argument")
 
 

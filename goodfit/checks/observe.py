@@ -5,7 +5,6 @@ import linecache
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,13 +45,21 @@ def observe(function: Callable[..., Any], case: Case, ban: Ban) -> Outcome:
     """Calls `function` on copies of the case's arguments, as often as the case needs."""
     given = {**dict(zip(case.names, case.args, strict=True)), **case.kwargs}
 
+    def call(lent: dict[str, Any]) -> Any:
+        args = [lent[name] for name in case.names]
+        return function(*args, **{name: lent[name] for name in case.kwargs})
+
     def run(
         generators: dict[str, np.random.Generator], ban: Ban = NO_BAN
     ) -> tuple[Any, dict[str, Any]]:
         lent = {name: generators.get(name) or copied(value) for name, value in given.items()}
-        args = [lent[name] for name in case.names]
-        answer = partial(function, *args, **{name: lent[name] for name in case.kwargs})
-        return call_without(ban, lambda: to_plain(answer())), lent
+        return call_without(ban, lambda: to_plain(call(lent))), lent
+
+    def after_overwriting() -> Any:
+        """A result that is an argument, a view of one or a stored array spoils the next call."""
+        if isinstance(first := call(lent := copied(given)), np.ndarray) and first.flags.writeable:
+            first.fill(1)
+        return to_plain(call(lent))
 
     def fresh() -> dict[str, np.random.Generator]:
         return {n: _clone(v) for n, v in given.items() if isinstance(v, np.random.Generator)}
@@ -61,7 +68,9 @@ def observe(function: Callable[..., Any], case: Case, ban: Ban) -> Outcome:
         generators = fresh()
         result, lent = run(generators, ban)  # watching is slow, and once for each case is enough
         changed = [n for n in given if n not in generators and not identical(given[n], lent[n])]
-        outcome = Outcome(result, run(generators)[0] if case.twice else None, changed)
+        outcome = Outcome(result, changed=changed)
+        if case.twice:
+            outcome.again = run(generators)[0] if generators else after_overwriting()
         if case.audit_rng:
             others = {n: np.random.default_rng(v.integers(2**62)) for n, v in fresh().items()}
             if not identical(result, run(fresh())[0]):

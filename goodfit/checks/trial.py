@@ -107,7 +107,10 @@ def try_out(suite: CheckSuite, run: Callable[[Case], Outcome]) -> Trial:
 
 def measure(expectations: list[Expectation], outcomes: list[Outcome]) -> Iterator[Any]:
     """Yields each expectation's reading, or the Fault that kept it from being taken."""
-    known: list[dict[Any, Any]] = [dict(vars(outcome)) for outcome in outcomes]
+    results = [outcome.result for outcome in outcomes]
+    known: list[dict[Any, Any]] = [
+        dict(vars(outcome), earlier=results[:number]) for number, outcome in enumerate(outcomes)
+    ]
     for expectation in expectations:
         outcome = outcomes[expectation.case]
         try:
