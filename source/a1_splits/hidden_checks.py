@@ -74,14 +74,20 @@ def shuffled(draw: Draw) -> Iterator[Case]:
         followed = np.mean(np.isin(np.add(RESULT[i], 1), RESULT[i]))
         what = f"the share of {SETS[i]} examples whose next row is in {SETS[i]} too"
         case.expect(what, followed, share, atol=0.12)
+        # A block of neighbours has failed above, wherever it lies.
+        early = np.mean(np.less(RESULT[i], case.args[0] // 2))
+        spread_out = (np.abs(early - 0.5) < 0.12) | (followed > 0.9)
+        case.expect(f"whether {SETS[i]} draws evenly on early and late rows", spread_out, True)
     yield case
 
 
-@split.holds("Allows a fraction of 0", points=0.5)
+@split.holds("Allows a set to be empty", points=0.5)
 def empty_sets(draw: Draw) -> Iterator[Case]:
     n = draw.pick(10, 5 * draw.integer(5, 12))
-    for fractions in [(0.2, 0.0), (0.0, 0.4)]:
-        yield with_sizes(Case(n, *fractions, draw.generator()))
+    for fractions in [(0.2, 0.0), (0.0, 0.4), (0.004, 0.003), (0.4, 0.6)]:
+        case = with_sizes(Case(n, *fractions, draw.generator()))
+        dimensions = np.stack([rows_picked(RESULT[i], n) for i in range(3)])
+        yield case.expect("the number of dimensions of each set", dimensions)
 
 
 def cut(order: Array, n_dev: int, n_test: int) -> Sets:
@@ -179,7 +185,7 @@ def fold_cases(draw: Draw) -> Iterator[tuple[Case, int, int]]:
 def each_once(draw: Draw) -> Iterator[Case]:
     # In floating point, 7 * (n / 7) falls just short of these n.
     awkward = draw.pick(61, 115)
-    for case, n, k in [*fold_cases(draw), (Case(awkward, 7), awkward, 7)]:
+    for case, n, k in [*fold_cases(draw), (Case(awkward, 7), awkward, 7), (Case(301, 2), 301, 2)]:
         together = np.concatenate([RESULT[turn][1] for turn in range(k)])
         case.expect("the number of pairs", RESULT.length(), k)
         case.expect("the number of indices in all dev folds", np.size(together), n)
@@ -307,6 +313,9 @@ def edges(draw: Draw) -> Iterator[Case]:
         train = bayes + bias * tolerance
         case = Case(bayes, train, train + variance * tolerance, tolerance)
         yield case.expect("high_bias", RESULT[0]).expect("high_variance", RESULT[1])
+    hair = 2.0**-50
+    yield Case(bayes, bayes + tolerance + hair, bayes + 2 * (tolerance + hair), tolerance)
+    yield Case(0.0, 0.0, 2.0**-80, 0.0)
 
 
 @diagnosis.mistake(
@@ -470,7 +479,10 @@ def at_the_radius(draw: Draw) -> Iterator[Case]:
     yield Case(X, 5.0)
     yield Case(X, 4.9999)
     yield Case(np.vstack([X, X[1:3]]), 0.0)
-    yield Case(X * 2.0**-40, 6 * 2.0**-40)
+    yield Case(X, 5 - 2.0**-36)
+    yield Case(X * 2.0**-80, 6 * 2.0**-80)
+    yield Case(X + 1e9, 6.0)
+    yield Case(X[:1, :1], 1.0)
 
 
 def distances(X: Array, order: float = 2) -> Array:
@@ -534,6 +546,15 @@ def counts_the_groups(X: Array, radius: float) -> Array:
 @duplicates.mistake("You allow a little more than the radius, which is a lot in tiny units.")
 def padded_radius(X: Array, radius: float) -> Array:
     return duplicates.reference(X, radius + 1e-8)
+
+
+@duplicates.mistake(
+    "Far from the origin, your distances are lost in rounding. Do you expand the square, and "
+    "subtract one huge number from another? Subtract the rows first."
+)
+def expands_the_square(X: Array, radius: float) -> Array:
+    squares = np.sum(X**2, axis=1)
+    return linked(squares[:, None] + squares - 2 * X @ X.T <= radius**2)
 
 
 # ------------------------------------------------------------------------------------ group_kfold
@@ -687,6 +708,7 @@ def large_dev_set(draw: Draw) -> Iterator[Case]:
     wins = draw.pick(100, draw.integer(170, 190))
     yield results(draw, wins, wins + draw.integer(20, 30), draw.pick(300, 1500))
     yield results(draw, wins + draw.pick(80, 110), wins, 100)
+    yield paired.to_nine_digits(results(draw, 1, draw.pick(66, draw.integer(67, 75)), 4))
 
 
 def chance(n: int, gap: int) -> float:
@@ -731,9 +753,27 @@ def every_example_counts(a: Array, b: Array) -> float:
 
 
 @paired.mistake(
+    "A tiny p-value is lost in rounding. Do you subtract from 1 a float that is nearly 1? "
+    "Add up the outcomes that you want, or subtract in whole numbers."
+)
+def one_minus_the_rest(a: Array, b: Array) -> float:
+    return 1 - (1 - paired.reference(a, b))
+
+
+@paired.mistake(
     "On a large dev set your result is not finite. A power of 2 overflows if its exponent is a "
     "NumPy integer, so use Python's `int`."
 )
 def power_overflows(a: Array, b: Array) -> float:
     n, gap = differences(a, b)
     return chance(n, gap) * 2.0**n / 2 ** np.int64(n)
+
+
+# --------------------------------------------------------------------- nine digits, at any scale
+
+
+def one_ensemble(draw: Draw) -> Iterator[Case]:
+    yield next(ensembles(draw))
+
+
+decomposition.stays_exact(one_ensemble, any_size=["predictions truth"])

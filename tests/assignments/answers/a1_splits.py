@@ -73,9 +73,9 @@ def diagnose__array(bayes_error, train_error, dev_error, tolerance):
     return np.diff([bayes_error, train_error, dev_error]) > tolerance
 
 
-def diagnose__rounded_gaps(bayes_error, train_error, dev_error, tolerance):
+def diagnose__gaps_floored_at_zero(bayes_error, train_error, dev_error, tolerance):
     gaps = train_error - bayes_error, dev_error - train_error
-    return [max(round(gap, 10), 0) > tolerance + 1e-12 for gap in gaps]
+    return [max(gap, 0) > tolerance for gap in gaps]
 
 
 def bias_variance__var(predictions, truth):
@@ -97,6 +97,7 @@ def bias_variance__what_is_left_of_the_error(predictions, truth):
 
 
 def duplicate_groups__search(X, radius):
+    X = X - X[0]
     squares = (X**2).sum(1)
     near = squares[:, None] + squares - 2 * X @ X.T <= radius**2
     names = [None] * len(X)
@@ -175,5 +176,5 @@ def paired_p_value__convolution(right_a, right_b):
 
 
 def paired_p_value__one_minus_the_middle(right_a, right_b):
-    n, gap = np.sum(right_a ^ right_b), abs(right_a.sum() - right_b.sum())
-    return 1 - sum(math.comb(n, j) * 0.5**n for j in range(n + 1) if abs(n - 2 * j) < gap)
+    n, gap = int(np.sum(right_a ^ right_b)), abs(right_a.sum() - right_b.sum())
+    return (2**n - sum(math.comb(n, j) for j in range(n + 1) if abs(n - 2 * j) < gap)) / 2**n
