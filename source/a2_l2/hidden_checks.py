@@ -51,7 +51,7 @@ def many_matrices(draw: Draw) -> Iterator[Case]:
 def scales(draw: Draw) -> Iterator[Case]:
     weights = [matrix(draw, *draw.pick((2, 2), (4, 3)))]
     lam, m = strength(draw)
-    for each in (lam, 5, 0.0):
+    for each in (0.0, 5, lam):
         yield Case(weights, each, m)
 
 
@@ -167,6 +167,8 @@ def direction(draw: Draw) -> Iterator[Case]:
 def derivative(draw: Draw) -> Iterator[Case]:
     yield from matrices(draw)
     yield Case(matrix(draw, 2, 2), 0.0, 10)
+    yield Case(matrix(draw, 3, 3), *strength(draw))
+    yield Case(matrix(draw, 3, 1), *strength(draw))
 
 
 @l1_gradient.holds("Is 0 at a weight of 0, and only there", points=1)
@@ -282,6 +284,7 @@ def decays(draw: Draw) -> Iterator[Case]:
 @regularized_step.holds("Does both in one step", points=1)
 def does_both(draw: Draw) -> Iterator[Case]:
     yield Case(*before_a_step(draw))
+    yield Case(matrix(draw, 2, 1), matrix(draw, 2, 1), *before_a_step(draw)[2:])
     yield Case(matrix(draw, 2, 2), matrix(draw, 2, 2), 0.5, 30, draw.pick(10, 7))
 
 
@@ -378,6 +381,13 @@ def minibatch(draw: Draw) -> Case:
     return Case(*batch(draw, *draw.pick((2, [3, 2]), (4, [5, 3]))), *strength(draw))
 
 
+def one_example(draw: Draw) -> Case:
+    """A batch of one, on which the network is confidently wrong."""
+    X, _, weights, biases = batch(draw, 3, draw.pick([2, 3, 3], [3, 5, 4]))
+    biases[-1][0] -= 60
+    return Case(X[:1], np.array([0]), weights, biases, *strength(draw))
+
+
 @network_cost.holds("With lam at 0, it is the mean cross-entropy", points=1)
 def data_loss(draw: Draw) -> Iterator[Case]:
     yield from networks(draw, penalized=False)
@@ -393,6 +403,7 @@ def penalized_loss(draw: Draw) -> Iterator[Case]:
 
 @network_cost.holds("On a minibatch, the penalty still uses m", points=1)
 def minibatch_loss(draw: Draw) -> Iterator[Case]:
+    yield one_example(draw)
     yield minibatch(draw)
 
 
@@ -454,6 +465,10 @@ def bias_gradients(draw: Draw) -> Iterator[Case]:
         yield case.expect("dbs", RESULT[1])
     narrow = batch(draw, *draw.pick((3, [2, 1, 2]), (5, [3, 1, 4])))
     yield Case(*narrow, *strength(draw)).expect("dbs", RESULT[1])
+    yield one_example(draw).expect("dbs", RESULT[1])
+    X, y, weights, biases = batch(draw, *draw.pick((3, [2, 3, 2]), (5, [3, 4, 3])))
+    X[0], biases[0][:] = 0, 0  # a ReLU that gives exactly 0 has a slope of 0
+    yield Case(X, y, weights, biases, *strength(draw)).expect("dbs", RESULT[1])
 
 
 @network_gradients.holds("The last layer's dW includes the penalty's gradient", points=2)
@@ -471,6 +486,9 @@ def all_layers_penalized(draw: Draw) -> Iterator[Case]:
 @network_gradients.holds("On a minibatch, the penalty still uses m", points=1)
 def minibatch_gradients(draw: Draw) -> Iterator[Case]:
     yield minibatch(draw).expect("dWs", RESULT[0]).expect("the shape of db", np.shape(RESULT[1][0]))
+    X, y, weights, biases, lam, m = one_example(draw).args
+    weights[0][0], biases[0][0] = weights[0][0] / 10, -50  # a unit that is off still pays
+    yield Case(X, y, weights, biases, lam, m).expect("dWs", RESULT[0])
 
 
 def backward_with(
@@ -482,7 +500,7 @@ def backward_with(
         penalized = slip != "last only" or k == len(weights) - 1
         dWs.append(dZ.T @ inputs[k] + penalized * lam / m * weights[k])
         dbs.append(dZ.mean(axis=0) if slip == "mean" else dZ.sum(axis=0))
-        slope = {"no relu": 1, "value": inputs[k]}
+        slope = {"no relu": 1, "value": inputs[k], "kink": Zs[k - 1] >= 0 if k else 1}
         dZ = dZ @ weights[k] * slope.get(slip, inputs[k] > 0)
     return dWs[::-1], dbs[::-1]
 
@@ -524,6 +542,11 @@ def only_last_layer_decays(*args: Any) -> Pair:
 )
 def no_relu_slope(*args: Any) -> Pair:
     return backward_with("no relu", *args)
+
+
+@network_gradients.mistake("Where Z is exactly 0, you give the ReLU a slope of 1. Use 0 there.")
+def slope_at_the_kink(*args: Any) -> Pair:
+    return backward_with("kink", *args)
 
 
 @network_gradients.mistake("You multiply by the ReLU's output. The chain rule needs its slope.")
@@ -645,6 +668,8 @@ def removed_columns(draw: Draw) -> Iterator[Case]:
 def shrink_edges(draw: Draw) -> Iterator[Case]:
     rows = draw.pick(2, 4)
     yield Case(columns(draw, rows, [0, 3]), 1.0)
+    yield Case(matrix(draw, 1, 3), 0.1)
+    yield Case(3 * matrix(draw, rows, 1), 0.1)
     yield Case(columns(draw, rows, [0, 3]), 0.0)
     yield Case(np.array([[1.0, 0], [-1, 2]]) * draw.uniform(2, 3), 1.0)  # neither column is zero
     yield Case(columns(draw, rows, [3e-10, 5e-11]), 1e-10).expect(atol=1e-18)
@@ -740,6 +765,7 @@ def unconnected_units(draw: Draw) -> Iterator[Case]:
     W1, b1, W2 = unbalanced(draw, *draw.pick((2, 3, 2), (3, 5, 4)))
     W1[0], W2[:, 1], W1[2, 0], W2[0, 2] = 0, 0, 0, 0
     yield by_name(Case(W1, b1, W2))
+    yield by_name(Case(W1, b1, W2 * (np.arange(len(b1)) > 0)))  # both sides of a unit are zeros
     cancelling = np.array([[1.0, -1.0]]) * draw.uniform(2, 3)  # adds up to 0, but is not all zeros
     yield by_name(Case(cancelling, matrix(draw, 2)[:1], 4 * cancelling.T))
     W1, b1, W2 = unbalanced(draw, *draw.pick((2, 2, 2), (3, 4, 2)))
@@ -797,3 +823,23 @@ def divides_by_no_length(W1: Array, b1: Array, W2: Array) -> Triple:
 def tiny_units_left(W1: Array, b1: Array, W2: Array) -> Triple:
     a, d = sides(W1, W2)
     return rescaled(W1, b1, W2, np.where(np.minimum(a, d) < 1e-8, 1, np.sqrt(d / a)))
+
+
+# Nine digits, at any scale
+
+
+def one_gradient(draw: Draw) -> Iterator[Case]:
+    yield Case(matrix(draw, *draw.pick((1, 2), (3, 4))), strength(draw)[0], draw.pick(7, 11))
+
+
+for penalty in l2_penalty, l1_penalty:
+    penalty.stays_exact(scales, any_size=["weights", "lam"])
+for gradient in l2_gradient, l1_gradient, group_gradient:
+    gradient.stays_exact(one_gradient, any_size=["W", "lam"])
+regularized_step.stays_exact(does_both, any_size=["W dW"])
+network_cost.stays_exact(penalized_loss, any_size=["lam"])
+network_gradients.stays_exact(
+    lambda draw: networks(draw, penalized=True), any_size=["lam"], tiny=["X biases lam"]
+)
+group_shrink.stays_exact(long_columns, any_size=["W t"])
+rebalance.stays_exact(hidden_layers, any_size=["W1 b1", "W2"])

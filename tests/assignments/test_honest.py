@@ -53,9 +53,10 @@ def test_they_earn_every_mark(assignment, edits, tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_right_function_in_float32_costs_its_callers_nothing(seed, tmp_path):
+def test_a_function_in_float32_loses_a_tenth_and_costs_its_callers_nothing(seed, tmp_path):
     course = copy_of_course(tmp_path, "a2_l2")
     answer = "def l2_gradient(W, lam, m):\n    return (lam / m * W).astype(np.float32)"
     path = submit(course, "s", "a2_l2", solved(course, "a2_l2", l2_gradient=answer))
     marks = autograde(master("a2_l2"), path.parent, seed).marks
-    assert [m.title for m in marks if m.kind == "exercise" and m.earned != m.points] == []
+    lost = [(m.title, m.earned) for m in marks if m.kind == "exercise" and m.earned != m.points]
+    assert lost == [("l2_gradient", 2.7)]

@@ -117,7 +117,7 @@ def network_gradients__dictionary_cache(X, y, weights, biases, lam, m):
         dWs[k - 1] = dZ.T @ A[k - 1] / len(X) + lam / m * weights[k - 1]
         dbs[k - 1] = dZ.mean(axis=0)
         if k > 1:
-            dZ = dZ @ weights[k - 1] * (Z[k - 1] >= 0)
+            dZ = dZ @ weights[k - 1] * (Z[k - 1] > 0)
     return dWs, dbs
 
 
@@ -157,7 +157,7 @@ def group_gradient__mends_nan(W, lam, m):
 
 
 def group_gradient__floor_under_the_length(W, lam, m):
-    return (W @ np.diag(lam / m / np.maximum(np.hypot.reduce(np.abs(W)), 1e-12))).tolist()
+    return (W @ np.diag(lam / m / np.maximum(np.hypot.reduce(np.abs(W)), 1e-200))).tolist()
 
 
 def group_shrink__cases(W, t):
