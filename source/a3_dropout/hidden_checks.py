@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from goodfit.network import softmax
-from goodfit_teach.spec import AGAIN, LIBRARIES, RESULT, Case, Draw, Exercise
+from goodfit_teach.spec import AGAIN, EARLIER, EXACT, LIBRARIES, RESULT, Case, Draw, Exercise
 
 Array = np.ndarray
 Rng = np.random.Generator
@@ -19,6 +19,7 @@ dropout_forward = Exercise(
     "dropout_forward", lecture="06_dropout.ipynb#The-forward-pass", forbids=LIBRARIES
 )
 OUT, MASK = RESULT[0], RESULT[1]
+RARE = 0.002
 
 
 def layer(draw: Draw) -> tuple[Array, float, float]:
@@ -50,14 +51,14 @@ def keeps_its_share(draw: Draw) -> Iterator[Case]:
     # A bias of one point is lost in the noise above. Here chance keeps about 25, and never 75.
     rare = np.where(repeated, 0, np.mean(kept)) < 0.006
     what = "whether a keep_prob of 0.002 keeps under 0.6% of the units"
-    yield Case(A, 0.002, draw.generator()).expect(what, rare, True)
+    yield Case(A, RARE, draw.generator()).expect(what, rare, True)
     case = Case(A[:40, :25].copy(), 1.0, draw.generator())
     yield case.expect("whether keep_prob 1 keeps every unit", np.all(MASK == 1))
 
 
 @dropout_forward.holds("Each entry is drawn on its own, afresh at each call", points=1.5)
 def draws_independently(draw: Draw) -> Iterator[Case]:
-    A, low, _ = layer(draw)
+    A, low, high = layer(draw)
     kept, case = kept_in(A), Case(A, low, draw.generator())
     for axis, name in enumerate(["unit", "example"]):
         # Chi-squared over its degrees of freedom, which are at least 99.
@@ -66,6 +67,14 @@ def draws_independently(draw: Draw) -> Iterator[Case]:
         case.at_least(what, spread, 0.3, noise=0.05).at_most(what, spread, 2.5, noise=0.5)
     same = np.mean(np.equal(MASK, AGAIN[1]))
     yield case.at_most("the share of the mask that a second call repeats", same, 0.9, noise=0.02)
+    # The first three calls and three more all come within 1 of their share once in 1e9 tries.
+    small = A[:40, :40]
+    yield Case(small, 0.3, draw.generator()).expect("the mask's shape", np.shape(MASK))
+    masks = [EARLIER[0][1], EARLIER[1][1], EARLIER[2][1], EARLIER[-1][1], MASK, AGAIN[1]]
+    shares = [low * A.size, high * A.size, RARE * A.size, 480, 480, 480]
+    misses = np.abs(np.stack([np.count_nonzero(mask) for mask in masks]) - np.array(shares))
+    what = "whether the number of units kept varies by chance, over six calls"
+    yield Case(small, 0.3, draw.generator()).expect(what, np.max(misses) >= 1, True)
 
 
 @dropout_forward.holds("Silences what the mask drops, and scales what it keeps", points=4)
@@ -96,6 +105,14 @@ def rests_at_test_time(draw: Draw) -> Iterator[Case]:
     case.expect("the factor on the activations", np.sum(OUT * A) / np.sum(A**2), atol=0.12)
     case.expect("whether the output equals A", np.allclose(OUT, A))
     yield case.expect("whether the mask is all ones", np.all(MASK == 1))
+
+
+@dropout_forward.holds(EXACT, points=1)
+def exact_at_any_size(draw: Draw) -> Iterator[Case]:
+    A, p = np.resize([1e-24, -1e12, 1], (1, 300)) * draw.uniform(1, 2), draw.uniform(0.3, 0.4)
+    case = Case(A, p, draw.generator()).expect("the output's shape", np.shape(OUT))
+    exact = np.allclose(OUT, kept_in(A) * A / p, rtol=1e-9, atol=0)
+    yield case.expect("whether each output, however small or large, is exact", exact)
 
 
 def with_mask(A: Array, mask: Array, factor: float, training: bool) -> Pair:
@@ -132,6 +149,15 @@ def drop_rate(A: Array, p: float, rng: Rng, training: bool = True) -> Pair:
 )
 def whole_percentages(A: Array, p: float, rng: Rng, training: bool = True) -> Pair:
     return with_mask(A, rng.integers(0, 100, A.shape) < 100 * p, 1 / p, training)
+
+
+@dropout_forward.mistake(
+    "Your mask always keeps the same number of units, so its entries depend on one another. "
+    "Each needs a draw of its own."
+)
+def exact_count(A: Array, p: float, rng: Rng, training: bool = True) -> Pair:
+    mask = rng.permutation(A.size).reshape(A.shape) < round(p * A.size)
+    return with_mask(A, mask, 1 / p, training)
 
 
 @dropout_forward.mistake("Your mask keeps half of the units, whatever keep_prob is.")
@@ -383,7 +409,7 @@ def thinned(draw: Draw) -> Iterator[Case]:
     case.expect("whether copies of one example get different Z", varies)
     case.expect("the share of Z that is exactly 0", np.mean(Z == 0), 0, atol=0.08)
     what = "whether Z is what the returned masks and keep_probs give"
-    yield case.expect(what, np.allclose(Z, right))
+    yield case.expect(what, np.allclose(Z, right, rtol=1e-9, atol=0))
     model = (*network(draw, 30, draw.pick([2, 4, 5, 3], [3, 6, 4, 2])), [1.0, 0.6])
     case = Case(*model, draw.generator(), training=True)
     case.expect("the number of masks", MASKS.length())
@@ -661,13 +687,6 @@ uncertainty = Exercise(
 Triple = tuple[Any, Any, Any]
 
 
-def by_name(case: Case, names: list[str], atol: float = 1e-9) -> Case:
-    """Requires each thing returned to be right, and calls it by its name if it is not."""
-    for index, name in enumerate(names):
-        case.expect(name, RESULT[index], atol=atol)
-    return case
-
-
 def opinions(draw: Draw) -> Iterator[Case]:
     """The second is a cube, where a mix-up of the axes raises no error."""
     for shape in draw.pick([(2, 1, 2), (3, 3, 3)], [(1, 1, 5), (4, 4, 4), (5, 3, 2)]):
@@ -699,7 +718,10 @@ def certain_opinions(draw: Draw) -> Iterator[Case]:
     logits[0, 1, 1] += 990  # one pass is certain
     logits[:, 2] -= 990  # none is, though exp gives 0 for every class
     logits[:, 3, 0] += 18  # the other classes have tiny chances, which still count
-    yield by_name(Case(logits), ["probabilities", "total", "disagreement"], atol=2e-9)
+    case = Case(logits)
+    for index, name in enumerate(["probabilities", "total", "disagreement"]):
+        case.expect(name, RESULT[index], atol=1e-9, rtol=0)
+    yield case
 
 
 def uncertainty_with(slip: str, logits: Array) -> Triple:
@@ -862,7 +884,8 @@ def little_noise(draw: Draw) -> Iterator[Case]:
     A[0], A[1] = 0, 1e-9 * A[1]
     A[2, 1:], W[0, 0] = 0, 0  # one S is 0, although its rows of A and W are not
     for keep_prob in (p, 1.0):
-        yield by_name(Case(dZ, A, W, noise, keep_prob), ["dA", "dW", "db"])
+        case = Case(dZ, A, W, noise, keep_prob).expect("dA", RESULT[0])
+        yield case.expect("dW", RESULT[1]).expect("db", RESULT[2])
 
 
 def gaussian_with(slip: str, dZ: Array, A: Array, W: Array, noise: Array, p: float) -> Triple:
@@ -911,3 +934,22 @@ def divides_by_no_spread(*args: Any) -> Triple:
 )
 def guarded_spread(*args: Any) -> Triple:
     return gaussian_with("guard", *args)
+
+
+# Nine digits, at any scale
+
+
+def one_batch(draw: Draw) -> Iterator[Case]:
+    """One example, and a hidden layer of one unit, which is on and kept."""
+    n = draw.pick(2, 3)
+    X, W = np.abs(draw.normal(1, n)), np.abs(draw.normal(1, n))
+    model = [W, draw.normal(n, 1) / 10], [np.array([0.5]), draw.normal(n)]
+    yield Case(X, np.array([0]), *model, [draw.uniform(0.6, 0.8)], [np.array([[True]])])
+
+
+# One more call for each, as the time that this assignment takes to grade is a benchmark.
+dropout_backward.stays_exact(arriving, tiny=["dout keep_prob"])
+network_forward.stays_exact(ordinary, tiny=["X biases"])
+network_backward.stays_exact(one_batch, tiny=["X biases keep_probs"])
+dropconnect_backward.stays_exact(masked_layers, tiny=["dZ A W keep_prob"])
+gaussian_backward.stays_exact(noisy_layers, tiny=["dZ A W keep_prob"])

@@ -146,6 +146,7 @@ def test_a_file_of_version_1_still_passes_right_answers_and_names_mistakes(told)
         "layers_share_draws",
         "slope_at_the_kink",
         "equal_widths_share_a_mask",
+        "exact_count",
     }
     for name in ["dropout_forward", "dropout_backward", "network_forward", "network_backward"]:
         exercise = exercises("a3_dropout")[name]
@@ -189,7 +190,7 @@ def test_a_wrong_gradient_is_shown_by_its_own_name_and_numbers(told):
 
 
 def test_the_capstone_shows_its_accuracy(told):
-    text = told("a8_capstone", "rescue", lambda *args: np.zeros((len(args[4]), 4), int))
+    text = told("a8_capstone", "rescue", lambda *args: np.zeros((len(args[2]), 4), int))
     assert "the best part's accuracy is 0.5" in text
 
 
@@ -232,7 +233,7 @@ def test_the_summary_adds_up_the_latest_checks(told, capsys):
     told("a3_dropout", "dropout_backward", lambda dout, mask, keep_prob: dout * mask)
     summary()
     text = " ".join(capsys.readouterr().out.split())
-    assert "77 of 80 marks" in text
+    assert "76.7 of 80 marks" in text
     assert "Left to do: dropout_backward. " in text
     assert "2 other answers, worth 20 marks" in text
 

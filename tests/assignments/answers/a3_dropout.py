@@ -13,7 +13,7 @@ def dropout_forward__from_above(A, keep_prob, rng, training=True):
         return A, np.ones_like(A)
     mask = (rng.random(A.shape[::-1], dtype=np.float32) > 1 - keep_prob).T.astype(np.float32)
     print("kept", mask.mean())
-    return A * (mask / keep_prob), mask
+    return A / keep_prob * mask, mask
 
 
 def dropout_forward__rows(A, keep_prob, rng, training=True):
