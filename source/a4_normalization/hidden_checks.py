@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy import ndarray as Array
 
-from goodfit_teach.spec import LIBRARIES, RESULT, Case, Draw, Exercise
+from goodfit_teach.spec import AGAIN, EXACT, LIBRARIES, RESULT, Case, Draw, Exercise
 
 Arrays = tuple[Array, ...]
 Summary = tuple[int, Array, Array]
@@ -26,7 +26,7 @@ fit = Exercise(
 
 def tables(draw: Draw) -> Iterator[Case]:
     """The square one gives a mix-up of the axes a value to be known by."""
-    for shape in draw.pick([(3, 2), (3, 3)], [(9, 4), (5, 5)]):
+    for shape in draw.pick([(3, 2), (3, 3), (2, 1)], [(9, 4), (5, 5), (3, 1)]):
         yield Case(features(draw, *shape))
 
 
@@ -47,6 +47,7 @@ def deviations(draw: Draw) -> Iterator[Case]:
     small[:, 0] = 8 + 1.5e-5 * (-1) ** np.arange(len(small))
     small[2, -1] = draw.uniform(0.5, 0.9)
     yield Case(small).expect("the std", RESULT[1], atol=2e-8)
+    yield Case(1e9 + features(draw, draw.pick(3, 6), 2)).expect("the std", RESULT[1], rtol=1e-5)
 
 
 @fit.holds("Gives a constant feature a std of 1", points=1.5)
@@ -54,6 +55,7 @@ def constant(draw: Draw) -> Iterator[Case]:
     X = features(draw, *draw.pick((2, 3), (8, 5)))
     X[:, 1], X[:, 2] = draw.pick(7, draw.integer(2, 9)), 0
     yield Case(X).expect("the std", RESULT[1]).expect("the mean", RESULT[0])
+    yield Case(-X).expect("the std", RESULT[1])
     yield Case(X[:1]).expect("the std", RESULT[1])
 
 
@@ -121,12 +123,18 @@ def uses_given(draw: Draw) -> Iterator[Case]:
         mean, std = statistics(draw, n)
         std[-1] = draw.uniform(0.3, 0.6)
         yield Case(features(draw, m, n), mean, std)
+    yield Case(1000 * features(draw, 2, 1), *statistics(draw, 1))  # far outside the usual range
+    yield Case(features(draw, 3, 3), *statistics(draw, 3))
 
 
-@apply.holds("Works on integers", points=0.5)
+@apply.holds("Works on integers, and returns a new array", points=0.5)
 def integers(draw: Draw) -> Iterator[Case]:
     m, n = draw.pick((2, 2), (5, 3))
     yield Case(draw.rng.integers(0, 256, (m, n)), *statistics(draw, n))
+    pixels = draw.rng.integers(0, 256, (m, n), dtype=np.uint8)
+    yield Case(pixels, 128 + draw.normal(n), statistics(draw, n)[1])
+    case = Case(features(draw, m, n), np.zeros(n), np.ones(n))
+    yield case.expect("whether the result is a new array", np.array_equal(RESULT, AGAIN))
 
 
 @apply.holds("Works on a feature that varies very little", points=0.5)
@@ -189,6 +197,7 @@ def three_sets(draw: Draw) -> Iterator[Case]:
     train[:, 0] = 4
     test[0, -1] += 1000  # a new value may lie far outside the training range
     yield Case(train, dev, test)
+    yield Case(train[:1], dev[:1], test)
 
 
 @sets.holds("Standardizes the training set", points=1)
@@ -279,6 +288,9 @@ def threshold(draw: Draw) -> Iterator[Case]:
     large, small = draw.uniform(4, 6), draw.uniform(0.5, 0.7)
     yield clipped(gradient(draw, 0.9 * large), large)
     yield clipped(gradient(draw, 1.1 * small), small)
+    x = np.array([[3.0, -4.0]]) * draw.pick(1, draw.integer(2, 9))
+    for share in 0.9999, 1.0001:
+        yield clipped([x], share * norm([x]))
 
 
 @clip.holds("Copes with gradients of zero", points=0.5)
@@ -353,7 +365,9 @@ def summary_of(draw: Draw, count: int, offset: float = 0, scale: float = 1) -> S
 
 def summaries(draw: Draw) -> Iterator[Case]:
     """The larger part comes first and second, and one part is a single row."""
-    for counts in draw.pick([(3, 2), (1, 4)], [(draw.integer(20, 40), 7), (1, 12), (5, 900)]):
+    for counts in draw.pick(
+        [(3, 2), (1, 4), (1, 1)], [(draw.integer(20, 40), 7), (1, 12), (1, 1), (5, 900)]
+    ):
         yield Case(summary_of(draw, counts[0]), summary_of(draw, counts[1], offset=4))
 
 
@@ -366,6 +380,7 @@ def merged(case: Case) -> Case:
 def joint_mean(draw: Draw) -> Iterator[Case]:
     for case in summaries(draw):
         case.expect("the count", RESULT[0]).expect("the mean", RESULT[1])
+        case.expect("whether the count is an integer", np.can_cast(np.result_type(RESULT[0]), "i8"))
         yield case.expect("the number of values", RESULT.length())
 
 
@@ -375,6 +390,7 @@ def joint_variance(draw: Draw) -> Iterator[Case]:
         yield case.expect("the variance", RESULT[2])
     yield merged(Case(summary_of(draw, 4, scale=1e-5), summary_of(draw, 6, scale=1e-5)))
     _, mean, no_spread = summary_of(draw, 1)
+    yield merged(Case((2, mean[:1], no_spread[:1]), (3, mean[-1:] + 9, no_spread[:1] + 2)))
     yield merged(Case((2, mean, no_spread), (6, mean.copy(), no_spread.copy())))
 
 
@@ -544,7 +560,9 @@ def standardizing_layer(draw: Draw) -> Case:
 
 def mixing_layers(draw: Draw) -> Iterator[Case]:
     """The first is square throughout, where a missing transpose raises no error."""
-    for units, n, k in draw.pick([(2, 2, 2), (2, 4, 3)], [(4, 4, 4), (5, 6, 3), (2, 3, 4)]):
+    for units, n, k in draw.pick(
+        [(2, 2, 2), (1, 2, 1), (2, 4, 3)], [(4, 4, 4), (1, 3, 1), (5, 6, 3), (2, 3, 4)]
+    ):
         yield Case(draw.normal(units, k), draw.normal(units), draw.normal(n), draw.normal(n, k))
 
 
@@ -588,3 +606,38 @@ def mean_skips_the_matrix(W: Array, b: Array, mean: Array, M: Array) -> Arrays:
 @fold.mistake("That works only for a symmetric M. Write out the shapes, and mind the transposes.")
 def takes_it_for_symmetric(W: Array, b: Array, mean: Array, M: Array) -> Arrays:
     return fold.reference(W, b, mean, M.T)
+
+
+# --------------------------------------------------------------------- nine digits, at any scale
+
+
+@fit.holds(EXACT, points=0.5)
+def exact_statistics(draw: Draw) -> Iterator[Case]:
+    """No std is below the 1e-5 that the text allows for."""
+    for unit in 1e-4, 1e12:
+        yield fit.to_nine_digits(Case(unit * features(draw, *draw.pick((3, 2), (7, 3)))))
+
+
+@sets.holds(EXACT, points=0.3)
+def exact_sets(draw: Draw) -> Iterator[Case]:
+    m, n = draw.pick((3, 2), (5, 5))
+    for unit in 1e-4, 1e12:
+        yield sets.to_nine_digits(Case(*(unit * features(draw, m, n) for _ in range(3))))
+
+
+@clip.holds(EXACT, points=0.5)
+def exact_clipping(draw: Draw) -> Iterator[Case]:
+    """At these sizes, the 1e-6 that may be added to the norm has no effect."""
+    grads, max_norm = gradient(draw, 5), draw.uniform(2, 4)
+    for unit, limit in [(1e-24, max_norm), (1e12, max_norm), (1e12, 1e12 * max_norm), (1e12, 1e-9)]:
+        yield clip.to_nine_digits(Case([unit * grad for grad in grads], limit))
+
+
+def without_eps(draw: Draw) -> Iterator[Case]:
+    yield Case(correlated(draw, *draw.pick((5, 2), (14, 4))), 0.0)
+
+
+apply.stays_exact(uses_given, any_size=["X mean std"])
+merge.stays_exact(summaries, any_size=["first second"])
+whiten.stays_exact(without_eps, any_size=["X"])
+fold.stays_exact(mixing_layers, any_size=["W b", "M b"])

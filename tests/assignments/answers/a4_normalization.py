@@ -104,7 +104,7 @@ def merge_statistics__shifted_squares(first, second):
     weights, means = [first[0], second[0]], np.stack([first[1], second[1]]) - first[1]
     mean = np.average(means, axis=0, weights=weights)
     squares = np.average(means**2 + [first[2], second[2]], axis=0, weights=weights)
-    return [float(sum(weights)), mean + first[1], squares - mean**2]
+    return [np.sum(weights), mean + first[1], squares - mean**2]
 
 
 def merge_statistics__exact_fractions(first, second):
