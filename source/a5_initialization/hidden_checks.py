@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from goodfit_teach.spec import AGAIN, ARGUMENT, LIBRARIES, RESULT, Case, Draw, Exercise
+from goodfit_teach.spec import AGAIN, ARGUMENT, LIBRARIES, RESULT, Case, Draw, Exercise, Formula
 
 Array = np.ndarray
 Layers = list[np.ndarray]
@@ -27,16 +27,27 @@ def small_sizes(draw: Draw) -> list[list[int]]:
     return draw.pick([[4, 3, 2], [3, 1], [2, 5, 5, 1, 3]], [[5, 7, 3], [1, 4], [6, 2, 2, 5, 3, 1]])
 
 
+def joined(arrays: Any) -> Any:
+    return Formula("concatenate", [arrays], {"axis": None})
+
+
+def are_floats(arrays: Any) -> Any:
+    """Gradient descent cannot move an integer."""
+    return np.logical_not(np.can_cast(np.result_type(joined(arrays)), "int64", "same_kind"))
+
+
 @init_zeros.holds("A zero matrix of shape (n_out, n_in) for each layer", points=1)
 def zero_weights(draw: Draw) -> Iterator[Case]:
     for sizes in small_sizes(draw):
-        yield Case(sizes).expect("the list of weights", WEIGHTS)
+        case = Case(sizes).expect("the list of weights", WEIGHTS, atol=0)
+        yield case.expect("whether the weights are floats", are_floats(WEIGHTS))
 
 
 @init_zeros.holds("A zero vector of shape (n_out,) for each layer", points=1)
 def zero_biases(draw: Draw) -> Iterator[Case]:
     for sizes in small_sizes(draw):
-        case = Case(sizes).expect("the list of biases", BIASES)
+        case = Case(sizes).expect("the list of biases", BIASES, atol=0)
+        case.expect("whether the biases are floats", are_floats(BIASES))
         yield case.expect("the number of things returned", RESULT.length())
 
 
@@ -109,8 +120,9 @@ def shaped(name: str, draw: Draw) -> Iterator[Case]:
         for k in range(len(sizes) - 1):
             case.expect(f"the shape of weights[{k}]", np.shape(WEIGHTS[k]))
             case.expect(f"the shape of biases[{k}]", np.shape(BIASES[k]))
-        biases = np.concatenate([BIASES[k] for k in range(len(sizes) - 1)], axis=None)
-        yield case.expect("whether any bias is not 0", np.any(biases))
+        floats = are_floats(WEIGHTS) & are_floats(BIASES)
+        case.expect("whether the arrays hold floats", floats)
+        yield case.expect("whether any bias is not 0", np.any(joined(BIASES)))
 
 
 def normal(name: str, draw: Draw) -> Iterator[Case]:
@@ -122,6 +134,16 @@ def normal(name: str, draw: Draw) -> Iterator[Case]:
         case.expect(what, np.mean(W) / np.sqrt(power), 0, atol=0.035)
         what = f"the kurtosis of weights[{k}] (3 if normal, 1.8 if uniform)"
         case.expect(what, np.var(np.square(W)) / power**2 + 1, 3, atol=0.2)
+        # Of 40,000 draws about 27 lie this far out. Even in float32, few are of the same size.
+        sizes = np.sort(np.abs(W), axis=None)
+        whole = (sizes[-1] > 3.4 * np.sqrt(power)) & (sizes[-1] > sizes[-3])
+        whole = whole & (np.mean(np.diff(sizes) == 0) < 0.02)
+        case.expect(f"whether weights[{k}] is free of clipping and rounding", whole, True)
+    # Chance leaves the mean or the mean square this near its target once in 1e10 tries.
+    W, (widths, *scale, _) = WEIGHTS[0], case.args
+    unit = W / np.sqrt(VARIANCES[name](*widths[:2], *scale))
+    chance = (np.abs(np.mean(unit)) > 2e-13) & (np.abs(np.mean(np.square(unit)) - 1) > 2e-13)
+    case.expect("whether the draws keep the mean and spread that chance gave them", chance, True)
     # Corners are sample enough: a repeated row, column or seed gives a correlation of 1.
     block, first, second = WEIGHTS[0][:40, :40], WEIGHTS[0][0, :90], WEIGHTS[1][0, :90]
     for what, a, b, atol in [
@@ -144,7 +166,8 @@ def normal(name: str, draw: Draw) -> Iterator[Case]:
 
 def spread(name: str, draw: Draw) -> Iterator[Case]:
     deep = draw.pick([3, 800, 4, 600, 5], [900, 3, 1200, 2, 1500])
-    for case in wide(name, draw), call(name, draw, deep, 4):
+    tiny = [call(name, draw, [60, 70], 1e-24)] if name == "init_normal" else []
+    for case in wide(name, draw), call(name, draw, deep, 4), *tiny:
         sizes, *scale, _ = case.args
         for k, (n_in, n_out) in enumerate(pairwise(sizes)):
             case.expect(
@@ -155,6 +178,11 @@ def spread(name: str, draw: Draw) -> Iterator[Case]:
                 rtol=SIGMAS * np.sqrt(2 / (n_in * n_out)),
             )
         yield case
+    if name == "init_xavier":  # only where both widths are small does an error of 1 in them show
+        case, weights = call(name, draw, [1, 2] * 250 + [1], 1), joined(WEIGHTS)
+        what = "the mean square of the weights, in layers of one and two units"
+        power = np.mean(np.square(weights))
+        yield case.expect(what, power, 2 / 3, atol=0, rtol=SIGMAS * np.sqrt(2 / 1000))
 
 
 def drawn(sizes: list[int], weights: Callable[[int, int], Array]) -> Pair:
@@ -466,7 +494,8 @@ def at_one(draw: Draw) -> Iterator[Case]:
 @steady_variance.holds("Is right for other second moments, large and tiny", points=1)
 def at_others(draw: Draw) -> Iterator[Case]:
     yield steady(draw, np.tanh(ARGUMENT), draw.uniform(4, 6))
-    yield steady(draw, ARGUMENT / (1 + np.exp(-ARGUMENT)), draw.pick(1e-10, 3e-10))
+    yield steady(draw, ARGUMENT / (1 + np.exp(-ARGUMENT)), draw.pick(1e-10, 1.05e-10))
+    yield steady(draw, np.where(ARGUMENT > 0, ARGUMENT, np.tanh(ARGUMENT)), draw.uniform(3e3, 4e3))
 
 
 def normal_values(q: float) -> Array:
@@ -525,9 +554,9 @@ orthogonal_matrix = Exercise(
 
 
 def matrices(draw: Draw) -> Iterator[Case]:
-    public = [(2, 4), (5, 3), (3, 3), (1, 3), (2, 1)]
-    shapes = draw.pick(public, [(3, 7), (9, 4), (6, 6), (1, 5), (4, 1)])
-    for shape, scale in zip(shapes, [1, 0.1, 10, 1e-10, 1], strict=True):
+    public = [(2, 4), (5, 3), (3, 3), (1, 3), (2, 1), (1, 1)]
+    shapes = draw.pick(public, [(3, 7), (9, 4), (6, 6), (1, 5), (4, 1), (1, 1)])
+    for shape, scale in zip(shapes, [1, 0.1, 1e12, 1e-24, 1, 1], strict=True):
         case = Case(*shape, scale * draw.uniform(0.3, 0.8), draw.generator())
         yield case.expect("the shape", np.shape(RESULT))
 
@@ -554,8 +583,10 @@ def dense_and_new(draw: Draw) -> Iterator[Case]:
     case = Case(*draw.pick((6, 8), (9, 7)), 0.5, draw.generator())
     case.expect("whether no entry is 0", np.all(RESULT), True)
     yield case.expect("whether a second call repeats it", np.allclose(RESULT, AGAIN), False)
-    balanced = np.abs(np.mean(np.sign(RESULT))) < SIGMAS / np.sqrt(200)
-    case = Case(1, 200, 0.5, draw.generator())
+    balanced = np.abs(np.mean(np.sign(RESULT))) < SIGMAS / np.sqrt(400)
+    kurtosis = np.mean(np.power(RESULT, 4)) / np.mean(np.square(RESULT)) ** 2
+    case = Case(1, 400, 0.5, draw.generator())
+    case.expect("whether one long row looks like normal draws", kurtosis > 2, True)
     yield case.expect("whether both signs are common", balanced, True)
 
 
@@ -626,6 +657,8 @@ def for_a_softmax(draw: Draw) -> Iterator[Case]:
 def with_missing_classes(draw: Draw) -> Iterator[Case]:
     yield Case(labels(draw, 3, 0, 1, 0), 4)
     yield Case(labels(draw, 0, 2, 0, 0, 0), 5)
+    yield Case(labels(draw, 3, 1), 3)
+    yield Case(labels(draw, 0, 2), 2)
 
 
 @output_bias.holds("Gives a sigmoid the smoothed frequency of label 1", points=2)
@@ -672,3 +705,15 @@ def odds_of_zero(y: Array, outputs: int) -> Array:
 def odds_for_the_softmax(y: Array, outputs: int) -> Array:
     p = smoothed(y, outputs)
     return as_bias(np.log(p / (1 - p) if outputs > 1 else p), outputs)
+
+
+# Nine digits, at any scale
+
+
+def rare_label(draw: Draw) -> Iterator[Case]:
+    yield Case(labels(draw, 2000, 0), 1)
+
+
+second_moments.stays_exact(first_moment, any_size=["X biases"])
+calibrate.stays_exact(first_matrix, any_size=["X"])
+output_bias.stays_exact(rare_label)

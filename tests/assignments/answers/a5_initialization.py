@@ -20,7 +20,9 @@ def init_zeros__from_one(sizes):
 
 
 def init_zeros__lists(sizes):
-    return [[[0] * i for _ in range(o)] for i, o in pairwise(sizes)], [[0] * n for n in sizes[1:]]
+    return [[[0.0] * i for _ in range(o)] for i, o in pairwise(sizes)], [
+        [0.0] * n for n in sizes[1:]
+    ]
 
 
 def box_muller(rng, shape):
@@ -129,7 +131,7 @@ def calibrate__copies(X, weights):
     new = [W.copy() for W in weights]
     for W in new:
         Z = X @ W.T
-        factor = math.sqrt(Z.size) / (np.linalg.norm(Z) + 1e-12)
+        factor = math.sqrt(Z.size) / np.linalg.norm(Z)
         W *= factor
         X = (factor * Z).clip(0)
     return new
