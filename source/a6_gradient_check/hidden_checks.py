@@ -30,6 +30,13 @@ def curved(draw: Draw, *shape: int) -> tuple[Any, Array]:
     return np.exp(np.sum(rates * (ARGUMENT - theta))) + np.sum(ARGUMENT**2) / 20, theta
 
 
+def long_step(draw: Draw) -> Iterator[Case]:
+    """The entries are large, small and 0, and each must get the same step."""
+    theta = np.array([draw.uniform(3, 5), -draw.uniform(0.01, 0.02), 0])
+    f = np.exp(np.sum(np.array([1.5, -1, 2]) * (ARGUMENT - theta)))
+    yield Case(f, theta, eps=draw.uniform(0.1, 0.3))
+
+
 @numerical_gradient.holds("Comes close to the gradient of a vector", points=2)
 def on_a_vector(draw: Draw) -> Iterator[Case]:
     yield Case(*curved(draw, draw.pick(2, 3))).expect(rtol=1e-3)
@@ -45,9 +52,10 @@ def on_any_shape(draw: Draw) -> Iterator[Case]:
 
 @numerical_gradient.holds("Takes two-sided differences, with the given eps", points=2)
 def two_sided(draw: Draw) -> Iterator[Case]:
-    yield Case(*curved(draw, draw.pick(2, 3)), eps=draw.uniform(0.1, 0.3))
+    yield from long_step(draw)
     at = draw.normal(1)
     yield Case(np.sum(np.sin(5e4 * (ARGUMENT - at))) / 5e4, at)  # so sharp that the default shows
+    yield Case(np.sum(np.sin(1e20 * ARGUMENT)) / 1e20, np.zeros(2), eps=1e-20)
 
 
 def each_entry(theta: Array, eps: float, slope: Callable[[Array], float]) -> Array:
@@ -159,6 +167,8 @@ def of_vectors(draw: Draw) -> Iterator[Case]:
     yield Case(a, b)
     yield Case(0 * a, b)
     yield Case(b, 0 * a)
+    yield Case(a, -a)
+    yield Case(a[:1], b[:1])
     # Each adds up to 0 and holds a 0, but is not all zero.
     yield Case(np.array([1, -1, 0]) * a[0], np.array([0, 1, -1]) * b[0])
 
@@ -176,6 +186,7 @@ def near_zero(draw: Draw) -> Iterator[Case]:
     yield Case(a * 2e-9, b * 2e-9).expect(rtol=1e-3)
     yield Case(a * 1e-40, b * 1e-40).expect(rtol=1e-3)  # below any constant added for safety
     yield Case(a, a + b * 1e-9).expect(atol=0, rtol=1e-3)
+    yield Case(np.append(a, 1e-40), np.append(a, 0)).expect(atol=0, rtol=1e-3)
 
 
 def share(top: float, bottom: float) -> float:
@@ -263,6 +274,7 @@ def joins_arrays(draw: Draw) -> Iterator[Case]:
     for shapes in mixed(draw):
         yield Case([draw.normal(*shape) for shape in shapes])
     yield Case([draw.normal(*draw.pick((2, 3), (4, 3))).T])
+    yield Case([draw.normal(1, 1)])
 
 
 @flatten.mistake(MEMORY_ORDER)
@@ -372,8 +384,16 @@ def networks(draw: Draw) -> Iterator[tuple[Array, Array, Layers, Layers]]:
         yield draw.normal(m, sizes[0]), y, weights, biases
 
 
+def one_example(draw: Draw) -> tuple[Array, Array, Layers, Layers]:
+    """A network with a layer of one unit, which is confidently wrong about its only example."""
+    n = draw.pick(2, 3)
+    weights, biases = [draw.normal(1, n), draw.normal(n, 1)], [draw.normal(1), draw.normal(n)]
+    biases[-1][0] -= 60
+    return draw.normal(1, n), np.array([0]), weights, biases
+
+
 def as_vectors(draw: Draw, penalized: bool) -> Iterator[Case]:
-    for X, y, weights, biases in networks(draw):
+    for X, y, weights, biases in [*networks(draw), one_example(draw)]:
         theta, shapes = flatten.reference(weights + biases), [p.shape for p in weights + biases]
         yield Case(theta, shapes, X, y, draw.uniform(1.2, 3) * penalized)
 
@@ -491,7 +511,7 @@ mended_backward = Exercise(
 
 
 def problems(draw: Draw, penalized: bool) -> Iterator[Case]:
-    for network in networks(draw):
+    for network in [*networks(draw), one_example(draw)]:
         yield Case(*network, draw.uniform(1.2, 3) * penalized)
 
 
@@ -592,24 +612,31 @@ def division_removed(X: Array, y: Array, weights: Layers, biases: Layers, lam: f
 # A sharper difference
 
 sharper_gradient = Exercise(
-    "sharper_gradient", lecture=LECTURE + "Why-two-sides-are-better", forbids=LIBRARIES
+    "sharper_gradient",
+    lecture=LECTURE + "Why-two-sides-are-better",
+    forbids=LIBRARIES,
+    keeps_order=True,
 )
 
 
 @sharper_gradient.holds("Is exact for polynomials of degree 4, in any shape", points=2)
 def exact_for_quartics(draw: Draw) -> Iterator[Case]:
-    for shape in draw.pick([(2,), (2, 2)], [(3,), (2, 1, 2)]):
+    for shape in draw.pick([(2,), (2, 2)], [(3,), (2, 1, 3)]):
         quartic = (
             np.sum(ARGUMENT**4 + 7 * ARGUMENT**3) + np.sum(draw.normal(*shape) * ARGUMENT) ** 2
         )
         yield Case(quartic, draw.normal(*shape), eps=draw.uniform(0.3, 0.6)).expect(atol=1e-8)
+    transposed = np.asfortranarray(draw.normal(*shape))
+    yield Case(quartic, transposed, eps=0.5).expect(atol=1e-8)
 
 
 @sharper_gradient.holds("Uses the four stated points, with the given eps", points=1)
 def four_points(draw: Draw) -> Iterator[Case]:
     yield Case(*curved(draw, draw.pick(2, 3)), eps=draw.uniform(0.3, 0.5))
+    yield from long_step(draw)
     at = draw.normal(1)
     yield Case(np.sum(np.sin(900 * (ARGUMENT - at))) / 900, at)  # so sharp that the default shows
+    yield Case(np.sum(np.sin(1e20 * ARGUMENT)) / 1e20, np.zeros(2), eps=1e-20)
 
 
 def blended(f: Function, theta: Array, eps: float, near: float, far: float) -> Array:
@@ -686,8 +713,9 @@ def room_of_weights(draw: Draw) -> Iterator[Case]:
 def room_with_zeros(draw: Draw) -> Iterator[Case]:
     X, W, b = draw.normal(draw.pick(2, 4), 3), draw.normal(2, 3), draw.normal(2) + 0.005
     X[0, 0], X[:, 1] = 0, 0
-    X[:, 2] *= 1e-12
+    X[:, 2] *= 1e-24
     yield Case(X, W, b).expect("room_W", RESULT[0])
+    yield Case(X[:1], 0 * W[:1], b[:1])  # a weight of 0 can still move
 
 
 def rooms(distance: Array, speed: Array) -> Pair:
@@ -798,3 +826,20 @@ def divided_again(dout: Array, X: Array, W: Array, b: Array) -> Triple:
 def slope_left_out(dout: Array, X: Array, W: Array, b: Array) -> Triple:
     dH = dout @ W.T
     return dH @ W, dH.T @ X + np.tanh(X @ W.T + b).T @ dout, dH.sum(axis=0)
+
+
+# Nine digits, at any scale
+
+
+numerical_gradient.stays_exact(long_step, any_size=["f"])
+sharper_gradient.stays_exact(long_step, any_size=["f"])
+relative_error.stays_exact(of_arrays, any_size=["a b"])
+flatten.stays_exact(joins_vectors, any_size=["arrays"])
+unflatten.stays_exact(cuts_vectors, any_size=["theta"])
+cost_at.stays_exact(lambda draw: [next(as_vectors(draw, True))], any_size=["lam"])
+errors_by_array.stays_exact(
+    lambda draw: [suspects(draw, [(2, 2), (1,), (2, 2), (3,)])], any_size=["measured grads"]
+)
+mended_backward.stays_exact(lambda draw: [next(problems(draw, True))], any_size=["lam"])
+room_to_kink.stays_exact(room_of_weights, any_size=["X b", "W b"])
+tied_backward.stays_exact(tied_inputs, any_size=["dout"])
