@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray as Array
 
-from goodfit_teach.spec import LIBRARIES, RESULT, Case, Draw, Exercise
+from goodfit_teach.spec import AGAIN, LIBRARIES, RESULT, Case, Draw, Exercise
 
 # ----------------------------------------------------------------------------------- linear_decay
 
@@ -35,6 +35,7 @@ def ends(draw: Draw) -> Iterator[Case]:
     lr0, epochs = schedule(draw)
     for epoch in (0, epochs - 1, epochs):
         yield Case(lr0, epoch, epochs)
+    yield Case(lr0, 0, 1)
 
 
 @decay.mistake("Your rate is one epoch ahead. Epochs count from 0, and epoch 0 gets all of lr0.")
@@ -72,7 +73,7 @@ Pair = tuple[Array, Array]
 
 def steps(draw: Draw) -> Iterator[Case]:
     """An ordinary step, a matrix, and plain descent."""
-    shapes = draw.pick([(2,), (2, 3), (3,)], [(7,), (5, 4), (2, 2, 3)])
+    shapes = draw.pick([(2,), (2, 3), (3, 1)], [(7,), (5, 4), (2, 1, 3)])
     for shape, beta in zip(shapes, [draw.uniform(0.6, 0.8), 0.95, 0.0], strict=True):
         yield Case(*(draw.normal(*shape) for _ in range(3)), draw.uniform(0.1, 0.4), beta)
 
@@ -154,6 +155,7 @@ def stops(draw: Draw) -> Iterator[Case]:
     yield run(draw, [8, 9, 6, 7, 8, 5, 9, 8, 7, 6, 9], patience=3)
     first = draw.pick(500.0, draw.uniform(2000, 3000))
     yield Case([first + rise for rise in range(draw.pick(3, 5))], 1)
+    yield Case([draw.uniform(1, 2), 0.0, 0.5, -1.0, -0.5, -2.0, 3.0, 1.0, -4.0], 2)
     # A long wait, since Python's `is` can pass for `==` on numbers up to 256.
     yield Case([first + rise for rise in range(draw.pick(262, 265))], 260)
 
@@ -219,7 +221,8 @@ def looks_ahead(losses: list[float], patience: int, min_delta: float = 0) -> Epo
 
 @stopping.mistake("You count a tie as an improvement, so a flat loss would never stop the run.")
 def tie_improves(losses: list[float], patience: int, min_delta: float = 0) -> Epochs:
-    return stopping.reference([x - 1e-15 * i for i, x in enumerate(losses)], patience, min_delta)
+    bests = accumulate(losses, lambda best, loss: loss if loss <= best - min_delta else best)
+    return stop_by(list(np.less_equal(losses[1:], np.array([*bests])[:-1] - min_delta)), patience)
 
 
 @stopping.mistake("min_delta has no effect: any gain at all counts as an improvement.")
@@ -286,16 +289,26 @@ def up_and_left(draw: Draw) -> Iterator[Case]:
         yield Case(pictures(draw), dy, dx)
 
 
-@shift.holds("Allows a shift of 0", points=1)
+@shift.holds("Allows a shift of 0, and still returns a new array", points=1)
 def no_shift(draw: Draw) -> Iterator[Case]:
     for dy, dx in draw.pick([(0, 1), (-1, 0), (0, 0)], [(0, -2), (3, 0), (0, 0)]):
         yield Case(pictures(draw), dy, dx)
+    case = Case(pictures(draw), 0, 0)
+    yield case.expect("whether the result is a new array", np.array_equal(RESULT, AGAIN))
 
 
 @shift.holds("Loses what leaves the frame, up to the whole image", points=1)
 def out_of_frame(draw: Draw) -> Iterator[Case]:
     _, h, w = (images := pictures(draw)).shape
-    for dy, dx in [(h - 1, 1 - w), (h, 1), (-1, w + 1), (-h - 1, 1)]:
+    for dy, dx in [
+        (h - 1, 1 - w),
+        (h, 1),
+        (-1, w + 1),
+        (-h - 1, 1),
+        (h + 1, -1),
+        (1, -w - 1),
+        (9 * h, 9 * w),
+    ]:
         yield Case(images, dy, dx)
 
 
@@ -417,6 +430,7 @@ def cuts(draw: Draw) -> Iterator[Case]:
     yield replay(draw, [8, 9, 6, 7, 7, 5, 9, 8, 7, 4], patience=3, cooldown=0)
     yield replay(draw, [8, 4, 4, 4, 4 - 2**-36, 5, 3], patience=2, cooldown=0)
     yield Case([draw.uniform(0.5, 2)], 0.1, 1, 0.5, 0, 0.0)
+    yield Case([draw.uniform(1, 2), 0.0, 0.5, -1.0, -0.5, -2.0, 3.0], 0.1, 1, 0.5, 0, 0.0)
     # Large losses defeat a made-up first best, and a long wait defeats `is` in place of `==`.
     first = draw.pick(5e6, draw.uniform(2e6, 3e6))
     yield Case([first + rise for rise in range(262)], 0.1, 260, 0.5, 0, 0.0)
@@ -428,6 +442,7 @@ def cuts_again(draw: Draw) -> Iterator[Case]:
     yield replay(draw, [4, 9, 9, 8, 7, 6, 5, 5], patience=2, cooldown=0)
     yield replay(draw, [4, 5, 6, 7, 8, 9, 3], patience=1, cooldown=0, floor=0.15)
     yield replay(draw, [4] + [5] * 40, patience=1, cooldown=0)
+    yield replay(draw, [4, 5, 6], patience=1, cooldown=0, floor=1)
 
 
 @plateau.holds("Does not count the cooldown, but notes its improvements", points=3)
@@ -507,7 +522,7 @@ averaging = Exercise(
 
 
 def update(draw: Draw, t: int, decay: float) -> Case:
-    shape = draw.pick((2,), (3, 2))
+    shape = draw.pick((1, 2), (3, 1, 2))
     return Case(draw.normal(*shape), draw.normal(*shape) + 5, t, decay)
 
 
@@ -516,6 +531,7 @@ def weighted_mean(draw: Draw) -> Iterator[Case]:
     yield update(draw, 2, draw.uniform(0.4, 0.6))
     yield update(draw, draw.pick(3, 5), draw.uniform(0.7, 0.9))
     yield update(draw, draw.pick(500, 700), 0.999)
+    yield update(draw, draw.pick(12_000, 15_000), 0.9999)
     yield update(draw, draw.pick(4, 6), 0.99999)  # so near 1 that a constant in a division shows
 
 
@@ -530,6 +546,7 @@ def first_step(draw: Draw) -> Iterator[Case]:
 def both_ends(draw: Draw) -> Iterator[Case]:
     yield update(draw, draw.pick(4, 7), 1.0)
     yield update(draw, draw.pick(3, 2), 0.0)
+    yield update(draw, draw.pick(2000, 3000), 1.0)
 
 
 @averaging.mistake(
@@ -579,9 +596,11 @@ def sliding(draw: Draw, public: list[float], hidden: list[float]) -> Case:
     return Case(draw.normal(len(shifts), draw.pick(4, 7)), shifts)
 
 
-@slide.holds("Moves each row around the ring by its own whole number", points=1)
+@slide.holds("Moves each row around the ring by its own whole number, into a new array", points=1)
 def whole_moves(draw: Draw) -> Iterator[Case]:
     yield sliding(draw, [1, 0, -1], [2, -3, 0, 1])
+    case = sliding(draw, [0], [0, 0])
+    yield case.expect("whether the result is a new array", np.array_equal(RESULT, AGAIN))
 
 
 @slide.holds("Interpolates for a fraction to the right", points=2)
@@ -596,6 +615,7 @@ def fractions(draw: Draw) -> Iterator[Case]:
 def any_shift(draw: Draw) -> Iterator[Case]:
     yield sliding(draw, [-0.25, -1.6], [-draw.uniform(0.1, 0.4), -2.5, -5.8])
     yield sliding(draw, [4, 9.25, -10.5], [7, -14, draw.uniform(15.1, 15.9), -23.3])
+    yield Case(draw.normal(2, 2), np.array([0.5, -1.25]))
 
 
 def between(X: Array, whole: Array, fraction: Array) -> Array:
@@ -649,3 +669,34 @@ def one_shift_for_all(X: Array, shifts: Array) -> Array:
 def not_a_ring(X: Array, shifts: Array) -> Array:
     places = np.arange(X.shape[1])
     return np.array([np.interp(places - s, places, x) for x, s in zip(X, shifts, strict=True)])
+
+
+# --------------------------------------------------------------------- nine digits, at any scale
+
+
+def one_step(draw: Draw) -> Iterator[Case]:
+    yield next(steps(draw))
+
+
+def one_square(draw: Draw) -> Iterator[Case]:
+    yield Case(draw.normal(*draw.pick((2, 2, 2), (4, 4, 4))), 1, -1)
+
+
+def close_to_whole(draw: Draw) -> Iterator[Case]:
+    yield sliding(draw, [1.0000001, -0.3], [1.0000001, -2.9999999, draw.uniform(1000.1, 1000.9)])
+
+
+decay.stays_exact(lambda draw: [Case(schedule(draw)[0], 1000, 7001)], any_size=["lr0"])
+momentum.stays_exact(one_step, any_size=["w v grad", "w lr"])
+nesterov.stays_exact(one_step, any_size=["p v grad", "p lr"])
+stopping.stays_exact(
+    lambda draw: [run(draw, [20, 17.5, 16.5, 15, 14, 16, 9], patience=2, min_delta=2)],
+    any_size=["dev_losses min_delta"],
+)
+shift.stays_exact(one_square, any_size=["images"])
+plateau.stays_exact(
+    lambda draw: [replay(draw, [8, 6, 7, 5, 7, 7, 7, 7], patience=1, cooldown=0, floor=0.1)],
+    any_size=["dev_losses", "lr0 min_lr"],
+)
+averaging.stays_exact(lambda draw: [update(draw, 3, 0.99999)], any_size=["average w"])
+slide.stays_exact(close_to_whole, any_size=["X"])

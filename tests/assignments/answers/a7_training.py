@@ -89,7 +89,7 @@ def shift_images__roll_and_blank(images, dy, dx):
 
 def shift_images__slices(images, dy, dx):
     _, h, w = images.shape
-    out = np.zeros(images.shape, dtype=np.float32)
+    out = np.zeros(images.shape)
     if abs(dy) < h and abs(dx) < w:
         kept = images[:, max(-dy, 0) : h - max(dy, 0), max(-dx, 0) : w - max(dx, 0)]
         out[:, max(dy, 0) : h + min(dy, 0), max(dx, 0) : w + min(dx, 0)] = kept
