@@ -57,7 +57,9 @@ def smoothed(draw: Draw) -> Iterator[Case]:
 @loss.holds("Is right for logits as large as 1,000", points=3)
 def large_logits(draw: Draw) -> Iterator[Case]:
     Z = np.array([[990.0, -990, 0], [-990, -991, -992]]) + draw.normal(2, 3)
-    yield Case(Z, np.array([1, 2])).expect("the loss", RESULT[0]).expect("dZ", RESULT[1])
+    for smoothing in 0.0, 0.25:
+        case = Case(Z, np.array([1, 2]), smoothing)
+        yield case.expect("the loss", RESULT[0]).expect("dZ", RESULT[1])
 
 
 def against(Z: Array, T: Array) -> tuple[float, Array]:
@@ -111,13 +113,14 @@ activation = Exercise("silu_backward", LAYERS + "A-layer-of-your-own", forbids=L
 
 @activation.holds("Multiplies dout by the slope of the SiLU", points=3)
 def ordinary(draw: Draw) -> Iterator[Case]:
-    for shape in draw.pick([(3,), (2, 2)], [(5,), (4, 6), (2, 3, 4)]):
+    for shape in draw.pick([(3,), (1, 2), (2, 2)], [(5,), (4, 6), (2, 1, 4)]):
         yield Case(draw.normal(*shape), 2 * draw.normal(*shape))
 
 
 @activation.holds("Is right at 0, and as far out as 1,000", points=1)
 def extremes(draw: Draw) -> Iterator[Case]:
-    yield Case(draw.normal(7), np.array([0.0, 1000, -1000, 12, -12, 30, 1]))
+    Z = np.array([0.0, 1000, -1000, 12, -12, 30, 1, 20.5, -20.5])
+    yield Case(np.sign(draw.normal(9)) * draw.uniform(1, 2), Z).expect(atol=2e-9, rtol=0)
 
 
 @activation.mistake("You follow only the first z of z·σ(z). The z inside the sigmoid counts too.")
@@ -142,7 +145,9 @@ def missing_brackets(dout: Array, Z: Array) -> Array:
 
 def sizes(draw: Draw) -> list[tuple[int, int, int]]:
     """Examples, inputs and inner width."""
-    return draw.pick([(2, 2, 2), (1, 2, 3), (3, 1, 2)], [(4, 4, 4), (1, 5, 3), (6, 3, 7)])
+    return draw.pick(
+        [(2, 2, 2), (1, 2, 3), (3, 1, 2)], [(4, 4, 4), (1, 5, 3), (3, 1, 1), (6, 3, 7)]
+    )
 
 
 def units(draw: Draw) -> Iterator[list[Array]]:
@@ -157,6 +162,7 @@ gate = Exercise("gated_forward", LAYERS + "The-dense-layer", forbids=LIBRARIES)
 def gates(draw: Draw) -> Iterator[Case]:
     for _, *arguments in units(draw):
         yield Case(*arguments)
+    yield Case(*next(far_gates(draw)).args[1:])
 
 
 @gate.mistake("The SiLU acts on the gate, and you have put it on the value.")
@@ -335,7 +341,8 @@ def stacked(draw: Draw, count: int, order: list[int]) -> Case:
 def unshared(draw: Draw) -> Iterator[Case]:
     yield stacked(draw, 2, [0, 1])
     yield stacked(draw, 3, draw.pick([1, 2, 0], [2, 0, 1]))
-    yield stacked(draw, 1, [0])
+    dout, X, *others = stacked(draw, 1, [0]).args
+    yield Case(dout[:1], X[:1], *others).expect("dX", RESULT[0]).expect("grads", RESULT[1])
 
 
 @stack.holds("Gives a shared block the gradient of all its uses", points=4)
@@ -347,6 +354,7 @@ def shared(draw: Draw) -> Iterator[Case]:
 @stack.holds("Gives an unused block gradients of zero", points=1)
 def unused(draw: Draw) -> Iterator[Case]:
     yield stacked(draw, 3, [1])
+    yield stacked(draw, 3, [2, 2])
 
 
 def by_depth(dout: Array, X: Array, blocks: list[Block], order: list[int], lag: Any) -> Any:
@@ -392,3 +400,22 @@ def one_input_for_each_block(dout: Array, X: Array, blocks: list[Block], order: 
 def uses_the_outputs(dout: Array, X: Array, blocks: list[Block], order: list[int]) -> Any:
     dX, uses = by_depth(dout, X, blocks, order, lambda depth: depth + 1)
     return dX, combined(uses, np.sum)
+
+
+# Nine digits, at any scale
+
+
+def far_gates(draw: Draw) -> Iterator[Case]:
+    """Some gates are wide open and some shut, as they may be in a deep stack."""
+    *_, (dout, X, W_gate, W_value) = units(draw)
+    X[0] *= 100
+    yield Case(dout, X, W_gate, W_value)
+
+
+loss.stays_exact(lambda draw: [Case(*next(labelled(draw)), 0.001)], tiny=["Z"])
+activation.stays_exact(ordinary, any_size=["dout"], tiny=["Z"])
+gate.stays_exact(gates, any_size=["W_value"], tiny=["X"])
+gated.stays_exact(far_gates, any_size=["dout"], tiny=["X"])
+forward.stays_exact(adds_the_branch, any_size=["X"])
+backward.stays_exact(of_the_gain, any_size=["dout"])
+stack.stays_exact(lambda draw: [stacked(draw, 2, [1, 0, 1])], any_size=["dout"])
