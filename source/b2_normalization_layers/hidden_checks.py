@@ -53,7 +53,9 @@ def in_training(draw: Draw) -> Iterator[Case]:
 @batch.holds("In training, updates the running statistics", points=4)
 def updates(draw: Draw) -> Iterator[Case]:
     cases = [Case(*batch_of(draw, *shape), True) for shape in shapes(draw)]
-    for case in [*cases, Case(*batch_of(draw, 4, 3), True, momentum=draw.uniform(0.2, 0.4))]:
+    for momentum in draw.uniform(0.2, 0.4), 0.0, 1.0:
+        cases.append(Case(*batch_of(draw, 4, 3), True, momentum=momentum))
+    for case in cases:
         yield case.expect("running_mean", RESULT[1]).expect("running_var", RESULT[2])
 
 
@@ -66,6 +68,10 @@ def in_evaluation(draw: Draw) -> Iterator[Case]:
 @batch.holds("Puts eps inside the root, and keeps it out of the running variance", points=2)
 def small_batches(draw: Draw) -> Iterator[Case]:
     yield named(Case(*batch_of(draw, 3, 3, 0.001), True), *OUTPUTS)
+    yield named(Case(*batch_of(draw, 2, 3, 1e-12), False, eps=0.0), *OUTPUTS)
+    X, *others = batch_of(draw, 4, 3)
+    X[:, 0] = 2  # only eps keeps this column's divisor from 0
+    yield named(Case(X, *others, True), *OUTPUTS)
     for training in (True, False):
         yield named(Case(*batch_of(draw, 3, 3), training, eps=draw.uniform(0.2, 0.6)), *OUTPUTS)
 
@@ -134,6 +140,7 @@ def folded_bias(draw: Draw) -> Iterator[Case]:
 @fold.holds("Puts eps where batch norm does", points=1)
 def small_variances(draw: Draw) -> Iterator[Case]:
     yield named(Case(*pair(draw, 3, 3, 1e-6)), "W", "b")
+    yield named(Case(*(each[:1] for each in pair(draw, 2, 1, 0))), "W", "b")
     yield named(Case(*pair(draw, 3, 3), eps=draw.uniform(0.2, 0.6)), "W", "b")
 
 
@@ -288,7 +295,10 @@ group = Exercise("group_norm_backward", BY_ROW, forbids=LIBRARIES)
 
 
 def grouped(draw: Draw) -> Iterator[list[Any]]:
-    public, hidden = [(2, 6, 2), (1, 9, 3), (2, 3, 1)], [(5, 12, 3), (1, 12, 4), (3, 5, 1)]
+    public, hidden = (
+        [(2, 6, 2), (1, 9, 3), (2, 3, 1), (2, 3, 3)],
+        [(5, 12, 3), (1, 12, 4), (3, 5, 1), (3, 4, 4)],
+    )
     for m, n, groups in draw.pick(public, hidden):
         yield [draw.normal(m, n), draw.normal(m, n), gammas(draw, n), groups]
 
@@ -356,6 +366,7 @@ def of_the_directions(draw: Draw) -> Iterator[Case]:
 def short_rows(draw: Draw) -> Iterator[Case]:
     dW, V, g = matrices(draw)[0]
     yield Case(dW * 1e-9, V * 1e-9, g).expect("dV", RESULT[0])
+    yield named(Case(dW[:1], V[:1] * 1e-9, g[:1]), "dV", "dg")
 
 
 def along(dW: Array, V: Array, g: Array, share: float) -> Any:
@@ -385,3 +396,24 @@ def forgets_g(dW: Array, V: Array, g: Array) -> Any:
 @weight.mistake("dg uses v itself. What g multiplies is v divided by its length.")
 def dg_from_the_raw_row(dW: Array, V: Array, g: Array) -> Any:
     return weight.reference(dW, V, g)[0], (dW * V).sum(axis=1)
+
+
+# Nine digits, at any scale. With an eps of 0, any other small constant shows.
+
+
+def rows_without_eps(draw: Draw, *groups: int) -> Iterator[Case]:
+    m, n = draw.pick((2, 6), (3, 8))
+    yield Case(draw.normal(m, n), draw.normal(m, n), gammas(draw, n), *groups, eps=0.0)
+
+
+batch.stays_exact(
+    lambda draw: [Case(*batch_of(draw, 4, 3), True, eps=0.0)],
+    any_size=["X running_mean running_var"],
+)
+fold.stays_exact(
+    lambda draw: [Case(*pair(draw, 3, 2), eps=0.0)], any_size=["gamma beta"], tiny=["running_var"]
+)
+rms.stays_exact(rows_without_eps, any_size=["X", "dout"])
+layer.stays_exact(rows_without_eps, any_size=["X", "dout"])
+group.stays_exact(lambda draw: rows_without_eps(draw, 2), any_size=["X", "dout"])
+weight.stays_exact(lambda draw: [Case(*matrices(draw)[0])], any_size=["V", "dW", "g"])
