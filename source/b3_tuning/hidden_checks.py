@@ -24,7 +24,7 @@ adamw = Exercise("adamw_step", ADAM + "AdamW-against-an-L2-penalty", forbids=LIB
 
 def step(draw: Draw, t: int, decay: float, scale: float = 1, eps: float = 1e-14) -> Case:
     """The default eps is too small to matter, so a misplaced one costs only its own marks."""
-    shape = draw.pick((2,), (3, 4))
+    shape = draw.pick((2,), (3, 1, 4))
     w, grad = draw.normal(*shape), scale * draw.normal(*shape)
     m, v = (t > 1) * scale * draw.normal(*shape), (t > 1) * (scale * draw.normal(*shape)) ** 2
     betas = draw.pick((0.9, 0.99), (draw.uniform(0.7, 0.85), draw.uniform(0.95, 0.98)))
@@ -39,13 +39,15 @@ def means(draw: Draw) -> Iterator[Case]:
 
 @adamw.holds("Steps by the corrected means", points=3)
 def corrected(draw: Draw) -> Iterator[Case]:
-    for t in (1, 3, 40):
+    for t in (1, 3, 40, 150):
         yield step(draw, t, 0.0).expect("w", RESULT[0])
 
 
 @adamw.holds("Decays the old weights, apart from the gradient", points=3)
 def decays(draw: Draw) -> Iterator[Case]:
     yield step(draw, 5, draw.uniform(0.3, 0.8))
+    w, _, m, v, *settings = step(draw, 1, 0.5).args  # a vector whose gradient is 0 decays too
+    yield Case(w.ravel(), np.zeros(w.size), m.ravel(), v.ravel(), *settings)
 
 
 @adamw.holds("Adds eps after the correction and the root", points=1)
@@ -107,10 +109,11 @@ def falls(draw: Draw) -> Iterator[Case]:
     return (Case(at, warmup, total, peak) for at in (warmup, warmup + 1, total - 2, total))
 
 
-@schedule.holds("Works with no warm-up", points=1)
+@schedule.holds("Works with no warm-up, or a very short one", points=1)
 def no_warmup(draw: Draw) -> Iterator[Case]:
     _, total, peak = run(draw)
-    return (Case(at, 0, total, peak) for at in (0, 3))
+    yield from (Case(at, 0, total, peak) for at in (0, 3, total))
+    yield from (Case(at, 1, 2, peak) for at in (0, 1, 2))
 
 
 @schedule.mistake("Your first step has a rate of 0, and so is wasted. Steps count from 0.")
@@ -152,6 +155,11 @@ def evenly(draw: Draw) -> Iterator[Case]:
     case.expect(what, shares, np.arange(1, 10) / 10, atol=0.023)
     ends = np.stack([np.min(u), np.max(u)])
     yield case.expect("where in that range the draws start and end", ends, [0, 1], atol=0.0012)
+    for low, high in [(2e-25, 3e-25), (40.0, 7e12)]:
+        u = np.log(np.divide(RESULT, low)) / math.log(high / low)
+        fills = (np.abs(np.min(u) - 0.02) < 0.020001) & (np.abs(np.max(u) - 0.98) < 0.020001)
+        case = Case(low, high, 1000, draw.generator())
+        yield case.expect("whether the draws reach both ends, and go no further", fills, True)
 
 
 @sample.holds("Gives n independent draws", points=1)
@@ -202,15 +210,18 @@ def powers(draw: Draw) -> Iterator[Case]:
 
 @plan.holds("Rounds the number of survivors up", points=5)
 def uneven(draw: Draw) -> Iterator[Case]:
-    for n, factor in draw.pick([(10, 3), (5, 2), (2, 4)], [(37, 3), (21, 2), (50, 7), (3, 5)]):
+    hidden = [(37, 3), (21, 2), (50, 7), (3, 5), (2, 2), (244, 3), (1000, 10)]
+    for n, factor in draw.pick([(10, 3), (5, 2), (2, 4), (1000, 10)], hidden):
         yield Case(n, factor, draw.integer(30, 40) * n)
 
 
 @plan.holds("Spends up to the budget, however small or large, and never more", points=5)
 def budgets(draw: Draw) -> Iterator[Case]:
     n, factor, least = draw.pick((9, 3, 15), (8, 2, 16))
-    for budget in (least, least - 1, 4 * least - 1, 10**12 - draw.integer(1, 99)):
-        yield Case(n, factor, budget).expect("the number of rounds", RESULT.length()).expect()
+    vast = least * (10**12 // least - draw.integer(1, 99))
+    for budget in (least, least - 1, 4 * least - 1, 0, vast, vast - 1):
+        case = Case(n, factor, budget).expect("the number of rounds", RESULT.length())
+        yield case.expect(rtol=0)
 
 
 def planned(n: int, factor: int, budget: int, fault: str) -> Plan:
@@ -271,6 +282,8 @@ def ordinary(draw: Draw) -> Iterator[Case]:
 def ties(draw: Draw) -> Iterator[Case]:
     yield replayed(dealt(draw, [[4, 1], [3, 2], [3, 1], [1, 2]]), [(4, 1), (2, 2)])
     yield replayed(draw.rng.integers(1, 4, (40, 3)) / 2, [(40, 1), (18, 2), (3, 3)])
+    yield replayed(dealt(draw, [[1 + 1e-13], [1], [2]]), [(3, 1)])  # close, but no tie
+    yield replayed(dealt(draw, [[0, -1], [-1, -2], [1, -3]]), [(3, 1), (2, 2)])
 
 
 @halving.holds("Ranks nan behind every number", points=3)
@@ -278,6 +291,8 @@ def diverged(draw: Draw) -> Iterator[Case]:
     nan = math.nan
     yield replayed(dealt(draw, [[nan, nan], [1, nan], [3, 1], [2, 1e12]]), [(4, 1), (2, 2)])
     yield replayed(dealt(draw, [[nan, nan], [nan, nan], [2, 5]]), [(3, 1), (2, 2)])
+    yield replayed(dealt(draw, [[nan, nan], [2, nan], [1, nan]]), [(3, 1), (2, 2)])
+    yield replayed(dealt(draw, [[nan], [1e15]]), [(2, 1)])
 
 
 @halving.mistake("You read the wrong column. The loss after e epochs is in column e − 1.")
@@ -334,7 +349,10 @@ def exact(draw: Draw) -> Iterator[Case]:
 def tied(draw: Draw) -> Iterator[Case]:
     dev = np.array(draw.pick([2.0, 1, 2, 0, 2, 1], [0.7, 0.9, 0.7, 0.5, 0.9, 0.8, 0.7, 0.9]))
     test = scores(draw, len(dev))[1]
-    return (Case(dev, test, k) for k in (2, 3, len(dev)))
+    yield from (Case(dev, test, k) for k in (2, 3, len(dev)))
+    yield Case(dev + 1e-13 * np.arange(len(dev)), test, 2)  # close, but no ties
+    yield Case(0 * dev, -test, 2)
+    yield Case(dev[:1], test[:1], 1)
 
 
 @worth.holds("Copes with 200 trials", points=2)
@@ -389,6 +407,15 @@ def precisely(draw: Draw) -> Iterator[Case]:
         yield logits(draw, draw.uniform(low, high) + 0.0437).expect("the temperature", rtol=1.1e-5)
 
 
+@temperature.holds("Does so when an example is confidently wrong", points=1)
+def with_an_outlier(draw: Draw) -> Iterator[Case]:
+    """Its label's probability is below 1e-16 even at the best temperature. Class 2 never occurs."""
+    y = draw.rng.integers(2, size=300)
+    Z = draw.rng.normal(size=(300, 3)) + 3 * np.eye(3)[y]
+    Z[0, y[0]] -= 70
+    yield Case(Z * draw.uniform(2, 3), y).expect("the temperature", rtol=1.1e-5)
+
+
 @temperature.holds("Does so anywhere from 0.05 to 50", points=2)
 def at_the_ends(draw: Draw) -> Iterator[Case]:
     """A search that stops too soon can be lucky once, so there are several low temperatures."""
@@ -417,3 +444,14 @@ def only_above_one(Z: Array, y: Array) -> float:
 @temperature.mistake("That is the lowest loss. Return the temperature that gives it.")
 def returns_the_loss(Z: Array, y: Array) -> float:
     return cross_entropy(Z / temperature.reference(Z, y), y)
+
+
+# Nine digits, at any scale
+
+adamw.stays_exact(lambda draw: [step(draw, 3, 0.4, eps=0.0)], any_size=["w grad m v", "w lr"])
+schedule.stays_exact(lambda draw: [Case(7001, 1000, 30_000, run(draw)[2])], any_size=["peak"])
+halving.stays_exact(
+    lambda draw: [Case(dealt(draw, [[5, 1], [3, 3], [4, 2]]), [(3, 1), (2, 2)])],
+    any_size=["losses"],
+)
+worth.stays_exact(many, any_size=["dev", "test"])
