@@ -109,6 +109,8 @@ def simplest(draw: Draw) -> Iterator[Case]:
 @port.holds("Ports several channels and filters", points=7)
 def several_filters(draw: Draw) -> Iterator[Case]:
     yield saved(draw, *draw.pick((5, 3, 2, 4), (7, 3, 4, 2)))
+    arrays, X = saved(draw, 3, 3, 3, 3).args  # one example, where mixed-up axes raise no error
+    yield Case(arrays, X[:1]).expect("the array of logits", atol=0.001, rtol=0.001)
 
 
 @port.holds("Pads as Keras does, for any length and any size of kernel", points=5)
@@ -183,7 +185,10 @@ def scored(draw: Draw) -> tuple[State, Array, Array]:
 
 @evaluation.holds("Gives the loss that the deployed model would have", points=1)
 def deployed(draw: Draw) -> Iterator[Case]:
-    yield Case(*scored(draw), 100).expect("the loss", RESULT[0], **CLOSE)
+    state, X, y = scored(draw)
+    yield Case(state, X, y, 100).expect("the loss", RESULT[0], atol=1e-6, rtol=2e-6)
+    sure = state | {"output.bias": state["output.bias"] - 50 * np.eye(3)[y[0]]}  # a confident error
+    yield Case(sure, X, y, 100).expect("the loss", RESULT[0], **CLOSE)
 
 
 @evaluation.holds("Gives the share of right labels", points=1)
@@ -191,6 +196,7 @@ def share_right(draw: Draw) -> Iterator[Case]:
     state, X, y = scored(draw)
     yield Case(state, X[:8], y[:8], 8).expect("the accuracy", RESULT[1], **CLOSE)
     yield Case(state, X, y, 5).expect("the accuracy", RESULT[1], **CLOSE)
+    yield Case(state, X[3:], y[3:], 7).expect("the accuracy", RESULT[1], rtol=3e-7)  # 5/7
 
 
 @evaluation.holds("Gives the same loss for any batch size", points=1)
@@ -258,6 +264,7 @@ def fitted(draw: Draw, batches: int, epochs: int, **settings: float) -> Case:
 @fitting.holds("Follows the rule for the gradient", points=1)
 def own_gradient(draw: Draw) -> Iterator[Case]:
     yield fitted(draw, 3, 2)
+    yield fitted(draw, 7, 1)  # the last batch has two examples
 
 
 @fitting.holds("Follows the rule for clipping", points=1)
@@ -384,7 +391,9 @@ def with_momentum(draw: Draw) -> Iterator[Case]:
 
 @stopping.holds("Returns the state of the first epoch, if that was the best", points=1)
 def best_first(draw: Draw) -> Iterator[Case]:
-    yield run_where(draw, 2, 0.0, partial(best_at, 0)).expect("the state", RESULT[0], **CLOSE)
+    case = run_where(draw, 2, 0.0, partial(best_at, 0))
+    yield case.expect("the state", RESULT[0], **CLOSE)
+    yield Case(*case.args[:3], 1, *case.args[4:]).expect(**CLOSE)
 
 
 @stopping.holds("Returns the best state of a curve that falls, rises and falls again", points=1)
