@@ -5,7 +5,6 @@ The simulator would give the faults away, so students get only its output: runni
 writes sites.npz.
 """
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -16,34 +15,38 @@ from goodfit.data import Data, Examples
 from goodfit_teach.spec import RESULT, Case, Draw, Exercise
 
 PASS = 0.85  # a part scores about 0.5 while its fault remains, and about 0.99 once it is mended
+SIGNS, CROSSED = [1, -1, 0], [1, 0, 2]
 
 
-def three_sensors(rng: Generator, worn: Array, signs: list[int]) -> Array:
-    """Readings of mean 0, whose signed sum of squares along hidden axes shows the wear."""
+def three_sensors(rng: Generator, worn: Array) -> Array:
+    """Readings of mean 0. The wear shows in a difference of two squares, along hidden axes."""
     points = rng.uniform(-(3**0.5), 3**0.5, (4 * len(worn), 3))
-    ranked = points[np.argsort(points**2 @ signs)]
+    ranked = points[np.argsort(points**2 @ SIGNS)]
     # Only the outer 30% at each end is used, so sound and worn pumps are well apart.
     rank = rng.permutation(int(0.3 * len(ranked)))[: len(worn)]
-    axes = np.linalg.qr(rng.normal(size=(3, 3)))[0]
-    return ranked[np.where(worn, -1 - rank, rank)] @ axes
+    while True:  # until crossing the first two sensors would leave the rule no better than a guess
+        axes = np.linalg.qr(rng.normal(size=(3, 3)))[0]
+        rule = axes.T * SIGNS @ axes
+        if abs(np.vdot(rule, rule[np.ix_(CROSSED, CROSSED)])) < 0.1:
+            return ranked[np.where(worn, -1 - rank, rank)] @ axes
 
 
 def new_site(rng: Generator, train: int = 1000, dev: int = 60, test: int = 400) -> Data:
     """Thirteen sensors for each pump, and whether its motor, bearing, seal and rotor are worn."""
     halves = [np.arange(m)[:, None].repeat(4, axis=1) % 2 for m in (train, dev, test)]
     Y = np.vstack([rng.permuted(half, axis=0) for half in halves])
-    motor, bearing, seal = (three_sensors(rng, Y[:, part], [1, -1, 0]) for part in range(3))
-    rotor = three_sensors(rng, Y[:, 3], [1, 1, 1])
+    motor, bearing, seal, rotor = (three_sensors(rng, worn) for worn in Y.T)
 
     # The logger writes -999 for a reading that it missed.
     bearing = np.where(rng.random(bearing.shape) < 0.012, -999, 4 + 0.2 * bearing)
     # In the log books one sensor was read after the repair, and shows whether the seal was new.
     repaired = np.concatenate([Y[:train, 2], rng.permutation(Y[train:, 2])])
     leak = 30 + 8 * repaired + rng.normal(0, 1, len(Y))
-    # The log books give the rotor's vibration in millimetres, and today's sensors in inches.
-    rotor[train:] /= 25.4
+    # Since the log books were written, the cables of two of the rotor's sensors have been crossed.
+    rotor = np.array([17, 20, 12]) + 2 * rotor
+    rotor[train:] = rotor[train:, CROSSED]
 
-    X = np.column_stack([400 + 15 * motor, bearing, 60 + 5 * seal, 3 * rotor, leak])
+    X = np.column_stack([400 + 15 * motor, bearing, 60 + 5 * seal, rotor, leak])
     X, cuts = np.round(X[:, rng.permutation(13)], 3), [train, train + dev]
     return Data(*map(Examples, np.split(X, cuts), np.split(Y, cuts)))
 
@@ -62,34 +65,26 @@ rescue = Exercise(
 )
 
 
-def tier(draw: Draw, parts: int) -> Iterator[Case]:
-    """Every tier draws the same site, so all four share one call."""
-    site = new_site(draw.rng, *draw.pick((1000, 60, 600), (1040, 64, 1500)))
+def at_a_new_site(draw: Draw, parts: int) -> Case:
+    """Every tier draws the same site, so all four share one call.
+
+    It has no dev set. With one to train on, a network can outgrow a fault that nobody has found.
+    """
+    site = new_site(draw.rng, *draw.pick((1000, 0, 600), (1040, 0, 1500)))
     X, Y = site.test
     accuracy = np.sort(np.mean(RESULT == Y, axis=0))[-parts]
     rank = ["best", "second best", "third best", "worst"][parts - 1]
-    case = Case(*site.train, *site.dev, X, draw.generator())
-    yield case.at_least(f"the {rank} part's accuracy", accuracy, PASS, noise=0.05)
+    case = Case(*site.train, X, draw.generator())
+    return case.at_least(f"the {rank} part's accuracy", accuracy, PASS, noise=0.05)
 
 
-@rescue.holds("Tier 1: one part is right for 85% of the test pumps", points=8)
-def one_part(draw: Draw) -> Iterator[Case]:
-    return tier(draw, 1)
-
-
-@rescue.holds("Tier 2: two parts are", points=20)
-def two_parts(draw: Draw) -> Iterator[Case]:
-    return tier(draw, 2)
-
-
-@rescue.holds("Tier 3: three parts are", points=22)
-def three_parts(draw: Draw) -> Iterator[Case]:
-    return tier(draw, 3)
-
-
-@rescue.holds("Tier 4: all four are", points=26)
-def four_parts(draw: Draw) -> Iterator[Case]:
-    return tier(draw, 4)
+rescue.tiers(
+    at_a_new_site,
+    ("one part is right for 85% of the test pumps", 8, 1),
+    ("two parts are", 20, 2),
+    ("three parts are", 22, 3),
+    ("all four are", 26, 4),
+)
 
 
 # The mistakes run whenever checks are drawn, so they use least squares in place of a network.
@@ -112,11 +107,9 @@ def filled(X: Array) -> Array:
 
 @rescue.mistake(
     "No part passes yet. Start with the training loss: can your network fit even the pumps that "
-    "it is shown? If it can, and a dev score is good, see that X_test gets the same care as X_dev."
+    "it is shown? If it can, and a dev score is good, see that X_test gets the same care."
 )
-def never_learns(
-    X: Array, Y: Array, X_dev: Array, Y_dev: Array, X_test: Array, rng: Generator
-) -> Array:
+def never_learns(X: Array, Y: Array, X_test: Array, rng: Generator) -> Array:
     return np.zeros((len(X_test), 4), dtype=int)
 
 
@@ -124,9 +117,7 @@ def never_learns(
     "One part passes, so your network can learn. Compare the training and dev scores of each "
     "other part. Do they all fail in the same way? Gather evidence before you tune anything."
 )
-def usual_remedies_only(
-    X: Array, Y: Array, X_dev: Array, Y_dev: Array, X_test: Array, rng: Generator
-) -> Array:
+def usual_remedies_only(X: Array, Y: Array, X_test: Array, rng: Generator) -> Array:
     return least_squares(X, Y, X_test)
 
 
@@ -134,9 +125,7 @@ def usual_remedies_only(
     "Two parts pass. If more do at your own site, does your cure rest on a sensor's number? If "
     "not, take one failing part, and find out which sensors its network listens to."
 )
-def two_faults_left(
-    X: Array, Y: Array, X_dev: Array, Y_dev: Array, X_test: Array, rng: Generator
-) -> Array:
+def two_faults_left(X: Array, Y: Array, X_test: Array, rng: Generator) -> Array:
     return least_squares(filled(X), Y, filled(X_test))
 
 
@@ -144,32 +133,24 @@ def two_faults_left(
     "Three parts pass. If the fourth is near 50% on the dev set, it has a fault of its own, which "
     "tuning will not cure. If it is well above that, see how it fares at the other practice sites."
 )
-def one_fault_left(
-    X: Array, Y: Array, X_dev: Array, Y_dev: Array, X_test: Array, rng: Generator
-) -> Array:
-    known, asked = ((A - A.mean(axis=0)) / A.std(axis=0) for A in map(filled, (X, X_test)))
-    return least_squares(known, Y, asked)
+def one_fault_left(X: Array, Y: Array, X_test: Array, rng: Generator) -> Array:
+    honest = np.corrcoef(Y[:, 2], X.T)[0, 1:] < 0.7
+    return least_squares(filled(X[:, honest]), Y, filled(X_test[:, honest]))
 
 
 @rescue.mistake("You return probabilities. Return a label, 0 or 1, for each part of each pump.")
-def returns_probabilities(
-    X: Array, Y: Array, X_dev: Array, Y_dev: Array, X_test: Array, rng: Generator
-) -> Array:
+def returns_probabilities(X: Array, Y: Array, X_test: Array, rng: Generator) -> Array:
     return rng.random((len(X_test), 4))
 
 
 @rescue.mistake("You return a row for each part. Return a row for each pump, with four columns.")
-def parts_as_rows(
-    X: Array, Y: Array, X_dev: Array, Y_dev: Array, X_test: Array, rng: Generator
-) -> Array:
+def parts_as_rows(X: Array, Y: Array, X_test: Array, rng: Generator) -> Array:
     return np.zeros((4, len(X_test)), dtype=int)
 
 
-@rescue.mistake("You return labels for the rows of X_dev. It is X_test that needs them.")
-def predicts_the_dev_set(
-    X: Array, Y: Array, X_dev: Array, Y_dev: Array, X_test: Array, rng: Generator
-) -> Array:
-    return Y_dev.copy()
+@rescue.mistake("You return labels for the rows of X_train. It is X_test that needs them.")
+def predicts_the_training_set(X: Array, Y: Array, X_test: Array, rng: Generator) -> Array:
+    return Y.copy()
 
 
 if __name__ == "__main__":

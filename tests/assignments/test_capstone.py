@@ -31,12 +31,12 @@ def marked(rescue, seed):
     return verdict.earned, [finding.mistake for finding in verdict.findings]
 
 
-def fitted(X, Y, X_dev, Y_dev, X_test, rng, init="he", epochs=20, **options):
-    """Standardizes by the training set, and trains a network for each part."""
-    A, A_dev, A_test = ((B - X.mean(0)) / X.std(0) for B in (X, X_dev, X_test))
+def fitted(X, Y, X_test, rng, init="he", epochs=20, **options):
+    """Standardizes by the training set, holds back 60 pumps, and trains a network for each part."""
+    A, A_test = ((B - X.mean(0)) / X.std(0) for B in (X, X_test))
     nets = [Network.random([A.shape[1], 32, 32, 1], rng, init) for _ in range(4)]
-    for net, y, y_dev in zip(nets, Y.T, Y_dev.T, strict=True):
-        data = Data(Examples(A, y), Examples(A_dev, y_dev))
+    for net, y in zip(nets, Y.T, strict=True):
+        data = Data(Examples(A[60:], y[60:]), Examples(A[:60], y[:60]))
         train(net, data, rng, epochs, batch_size=100, **options)
     return np.column_stack([net.predict(A_test) for net in nets])
 
@@ -46,17 +46,17 @@ def filled(X):
 
 
 def mending(faults):
-    def rescue(X, Y, X_dev, Y_dev, X_test, rng):
-        sets = [X, X_dev, X_test]
+    def rescue(X, Y, X_test, rng):
+        sets = [X, X_test.copy()]
         if "gaps" in faults:
             sets = [filled(A) for A in sets]
-        if "units" in faults:
-            factor = np.where(filled(X).std(0) > 5 * filled(X_dev).std(0), 25.4, 1)
-            sets[1:] = [A * factor for A in sets[1:]]
+        if "cables" in faults:
+            moved = np.abs(filled(X).mean(0) - filled(X_test).mean(0)) > filled(X).std(0)
+            sets[1][:, moved] = sets[1][:, moved][:, ::-1]
         if "leak" in faults:
             leak = np.argmax(np.corrcoef(Y[:, 2], X.T)[0, 1:])
             sets = [np.delete(A, leak, axis=1) for A in sets]
-        return fitted(sets[0], Y, sets[1], Y_dev, sets[2], rng, penalty=L2(2), check_every=20)
+        return fitted(sets[0], Y, sets[1], rng, penalty=L2(2), check_every=20)
 
     return rescue
 
@@ -66,10 +66,10 @@ def mending(faults):
     ("faults", "earned", "hints"),
     [
         (["gaps"], 28, ["two_faults_left"]),
-        (["units"], 28, ["two_faults_left"]),
+        (["cables"], 28, ["two_faults_left"]),
         (["leak"], 28, ["two_faults_left"]),
-        (["units", "leak"], 50, ["one_fault_left"]),
-        (["gaps", "units", "leak"], 76, []),
+        (["cables", "leak"], 50, ["one_fault_left"]),
+        (["gaps", "cables", "leak"], 76, []),
     ],
 )
 def test_each_mended_fault_earns_a_tier_in_any_order(faults, earned, hints, seed):
@@ -90,19 +90,19 @@ def test_defaults_standardizing_and_early_stopping_reach_only_the_first_tier(see
 
 
 @each_seed
-def test_training_on_the_dev_set_alone_reaches_at_most_the_first_tier(seed):
-    def rescue(X, Y, X_dev, Y_dev, X_test, rng):
-        dev = filled(X_dev), Y_dev
-        return fitted(*dev, *dev, filled(X_test), rng, epochs=150, penalty=L2(1), check_every=150)
+def test_a_preparation_that_suits_any_data_reaches_at_most_the_second_tier(seed):
+    def rescue(X, Y, X_test, rng):
+        ranks, test_ranks = (A.argsort(0).argsort(0) / len(A) for A in (X, X_test))
+        return fitted(ranks, Y, test_ranks, rng, penalty=L2(2), check_every=20)
 
-    assert marked(rescue, seed)[0] <= 8
+    assert marked(rescue, seed)[0] <= 28
 
 
 def test_the_test_labels_are_not_passed_and_their_order_cannot_be_guessed():
     [call] = hidden(0).cases
-    assert call.names == ["X_train", "Y_train", "X_dev", "Y_dev", "X_test", "rng"]
+    assert call.names == ["X_train", "Y_train", "X_test", "rng"]
 
-    def counts_off(X, Y, X_dev, Y_dev, X_test, rng):
+    def counts_off(X, Y, X_test, rng):
         return np.arange(len(X_test))[:, None].repeat(4, axis=1) % 2
 
     assert marked(counts_off, 0)[0] == 0
