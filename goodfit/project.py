@@ -123,7 +123,7 @@ def score(
     return float(np.mean(np.fmin(losses, math.log(CLASSES))))
 
 
-def fault(recipe: Any, budget: int) -> str:
+def fault(recipe: Any, budget: float) -> str:
     """Return why the check refuses what a student handed in, or "none"."""
     if not isinstance(recipe, Mapping):
         return "it is not a dictionary"
@@ -134,8 +134,14 @@ def fault(recipe: Any, budget: int) -> str:
 
 
 def marked_score(recipe: Any, examples: Sequence[Array] | None = None) -> float:
-    """Return the score that the check compares with its tiers. A refused recipe reaches none."""
-    return score(recipe, SEEDS, examples) if fault(recipe, BUDGET) == "none" else math.inf
+    """Return the score that the check compares with its tiers. An invalid recipe reaches none.
+
+    One that costs too much gets as many epochs as the budget pays for.
+    """
+    if fault(recipe, math.inf) != "none":
+        return math.inf
+    affordable = BUDGET // cost({**recipe, "epochs": 1})
+    return score({**recipe, "epochs": min(recipe["epochs"], affordable)}, SEEDS, examples)
 
 
 @lru_cache(maxsize=32)

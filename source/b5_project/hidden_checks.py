@@ -14,8 +14,9 @@ from goodfit_teach.spec import RESULT, Case, Draw, Exercise, Formula
 
 with np.load(Path(__file__).with_name("hidden_checks_data") / "pictures.npz") as saved:
     HIDDEN = [saved["X"] / np.float32(255), saved["y"]]
-# Good recipes have a loss on the hidden pictures that is about 0.01 to 0.02 above that on dev.
-ALLOWANCE = 0.02
+# Good recipes have a loss on the hidden pictures that is 0.01 to 0.02 above that on dev.
+ALLOWANCE = 0.03
+DRIFT = 0.005  # another computer rounds differently, which moves a dev loss by up to about 0.002
 
 project = Exercise("recipe", lecture="21_recipe.ipynb#The-checklist", library=True)
 
@@ -29,25 +30,22 @@ def affordable(draw: Draw) -> Iterator[Case]:
         yield Case(budget).expect("the fault in the recipe", fault, "none")
 
 
-def tier(draw: Draw, bar: float) -> Iterator[Case]:
+def below(draw: Draw, bar: float) -> Case:
     """The trained networks are remembered, so all three tiers share them."""
-    loss = Formula("goodfit.project:marked_score", [RESULT, draw.pick(None, HIDDEN)])
-    yield Case(BUDGET).at_most("the loss", loss, bar + draw.pick(0, ALLOWANCE), noise=0.007)
+    case, loss = Case(BUDGET), Formula("goodfit.project:marked_score", [RESULT])
+    case.at_most("the dev loss", loss, bar + draw.pick(0, DRIFT), noise=0.007)
+    if draw.hidden:
+        loss = Formula("goodfit.project:marked_score", [RESULT, HIDDEN])
+        case.at_most("the loss on the hidden pictures", loss, bar + ALLOWANCE, noise=0.007)
+    return case
 
 
-@project.holds("Tier 1: a dev loss of at most 0.49, or 0.51 on the hidden pictures", points=15)
-def trains_well(draw: Draw) -> Iterator[Case]:
-    return tier(draw, 0.49)
-
-
-@project.holds("Tier 2: at most 0.45, or 0.47 on the hidden pictures", points=20)
-def is_tuned(draw: Draw) -> Iterator[Case]:
-    return tier(draw, 0.45)
-
-
-@project.holds("Tier 3: at most 0.42, or 0.44 on the hidden pictures", points=20)
-def is_regularized(draw: Draw) -> Iterator[Case]:
-    return tier(draw, 0.42)
+project.tiers(
+    below,
+    ("a dev loss of at most 0.49, and 0.52 on the hidden pictures", 15, 0.49),
+    ("at most 0.45, and 0.48 on the hidden pictures", 20, 0.45),
+    ("at most 0.42, and 0.45 on the hidden pictures", 20, 0.42),
+)
 
 
 # These are trained whenever a suite is drawn, so each is a cheap recipe that has the symptom.
@@ -80,11 +78,11 @@ def diverges(budget: int) -> dict[str, Any]:
 
 
 @project.mistake(
-    "Your recipe costs more than the full budget, so it is not trained. A wider network can "
-    "afford fewer epochs: see `cost`."
+    "Your recipe costs more than its budget, so its training is cut short. A wider network can "
+    "afford fewer epochs: see `cost`, and round down."
 )
 def overspends(budget: int) -> dict[str, Any]:
-    return DEFAULTS | {"hidden": [512], "epochs": 100}
+    return project.reference(budget) | {"epochs": 100}
 
 
 @project.mistake("Your recipe fits the full budget only. Work out `epochs` from the argument.")

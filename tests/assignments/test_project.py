@@ -5,7 +5,7 @@ import pytest
 
 from goodfit.checks.assess import assess
 from goodfit.data import fashion_mnist
-from goodfit.project import BUDGET, DEFAULTS, cost, fit, pictures
+from goodfit.project import BUDGET, DEFAULTS, MOST_LAYERS, WIDEST, cost, fit, marked_score, pictures
 from goodfit_teach.authoring.handout import assignment_files
 from goodfit_teach.autograder.scratch_files import given_files
 from goodfit_teach.autograder.suites import try_trusted
@@ -39,12 +39,18 @@ def test_the_top_tier_needs_both_tuning_and_regularization(settings, earned):
         assert try_trusted(suite, spending(settings)).earned == earned
 
 
-def test_one_epoch_too_many_is_not_trained():
+def test_too_many_epochs_are_not_trained_and_cost_only_the_budgets_marks():
     recipe = judged().exercise.reference(BUDGET)
+    within = marked_score(recipe)
     recipe["epochs"] += 1
-    assert try_trusted(judged().hidden, lambda budget: recipe).earned == 0
+    assert marked_score(recipe) == within
+    assert try_trusted(judged().hidden, lambda budget: recipe).earned == 55
     with pytest.raises(ValueError, match="the budget is 4,000,000,000"):
         fit(recipe, seed=0)
+
+
+def test_the_dearest_network_can_afford_an_epoch():
+    assert cost(DEFAULTS | {"hidden": [WIDEST] * MOST_LAYERS, "epochs": 1}) <= BUDGET
 
 
 def test_a_rounding_that_overspends_only_some_budgets_loses_marks():
