@@ -60,6 +60,8 @@ def _update(folder: Path, name: str, new: bytes) -> str:
         if name.endswith(SUFFIX):
             _write(folder / REPLACED / mine, b"")
         _write(folder / name, new)
+        if was_replaced(folder, fingerprint(name, new)):
+            return f"{name} is back at an earlier version. Is this the latest handout?"
         return f"Updated {name}."
     backup = f"{BACKUPS}/{_labelled(name, mine[:6])}"
     kept = f"What you wrote is kept, and the notebook as it was is `{backup}`."

@@ -12,9 +12,11 @@ from tests.classes import marks
 from tests.colab.machine import as_colab_saves
 from tests.cycle.commands import run
 
+COLOURS = {"jupyter": "red", "colab": "teal", "bare": "gold"}  # of each student's picture
 
-def sketch():
-    Image.new("RGB", (40, 30), "teal").save(file := io.BytesIO(), "png")
+
+def sketch(colour):
+    Image.new("RGB", (40, 30), colour).save(file := io.BytesIO(), "png")
     return base64.b64encode(file.getvalue()).decode()
 
 
@@ -26,7 +28,7 @@ def answered(path, solution):
         cell.source = answers[cell.id]
     written = [cell for cell in asked if cell.cell_type == "markdown"][-1]
     written.source += "\n\n![My sketch](attachment:sketch.png)"
-    written.attachments = {"sketch.png": {"image/png": sketch()}}
+    written.attachments = {"sketch.png": {"image/png": sketch("black")}}
     return notebook
 
 
@@ -52,6 +54,7 @@ def test_its_checks_pass_and_what_colab_saves_earns_the_same(
         "bare": as_colab_saves(done, keeps_metadata=False),
     }
     for student, content in copies.items():
+        content = content.replace(sketch("black").encode(), sketch(COLOURS[student]).encode())
         (file := tmp_path / f"Copy_of_{name}").write_bytes(content)
         run(teaching.root, "goodfit", "collect", assignment, file, "--student", student)
     run(teaching.root, "goodfit", "grade", assignment)
@@ -64,4 +67,5 @@ def test_its_checks_pass_and_what_colab_saves_earns_the_same(
 
     run(teaching.root, "goodfit", "mark", assignment, "--split", "1", "--out", tmp_path / "packs")
     (pack,) = (tmp_path / "packs").glob("*.html")
-    assert sketch() in pack.read_text(encoding="utf-8")
+    page = pack.read_text(encoding="utf-8")
+    assert [student for student in copies if sketch(COLOURS[student]) not in page] == []

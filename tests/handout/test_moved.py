@@ -73,6 +73,10 @@ def test_it_takes_later_checks_and_refuses_earlier_ones(course, home, tmp_path):
     assert "from different handouts. Take in the latest" in printed
     assert "✓" not in printed
 
+    shutil.copy(behind / "originals.zip", home)
+    again = [sys.executable, "-m", "goodfit.handout"]
+    assert b"Is this the latest handout?" in subprocess.check_output(again, cwd=home)
+
 
 def test_one_from_the_repository_is_known_by_its_cells(tmp_path):
     set_up, stub, check, *_ = code_of(ROOT / "assignments/a2_l2/a2_l2.ipynb")

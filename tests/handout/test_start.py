@@ -1,6 +1,7 @@
 """`python3 start.py`, a student's one step."""
 
 import ast
+import os
 import shutil
 import subprocess
 import sys
@@ -20,7 +21,9 @@ OFFLINE = NOT_ACTIVATED | {"PIP_NO_INDEX": "1"}
 
 
 def refusal(*command):
-    done = subprocess.run([sys.executable, *command], capture_output=True, encoding="utf-8")
+    done = subprocess.run(
+        [sys.executable, *command], env=os.environ | OFFLINE, capture_output=True, encoding="utf-8"
+    )
     assert done.returncode == 1
     assert "Traceback" not in done.stderr
     return done.stderr
@@ -48,6 +51,7 @@ def test_one_step_opens_the_course_and_next_week_it_does_so_moved_and_offline(tm
 
     run(tmp_path, "goodfit", "init", "teaching")
     folder = take_handout("a1_splits", tmp_path / "Zoë's 课程")
+    assert "needs the internet" in refusal(folder / "start.py")
     with jupyterlab(tmp_path, [sys.executable, folder / "start.py"], NOT_ACTIVATED, patience=600):
         pass
     first = folder / "assignments/a1_splits/a1_splits.ipynb"
