@@ -30,6 +30,7 @@ def test_the_library_can_be_installed_without_replacing_a_package(drive):
 
 def test_a_lecture_runs_and_each_widget_answers(machine, drive, lecture):
     notebook = nbformat.read(drive / FOLDER / f"course/{lecture}.ipynb", 4)
+    notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "code"]  # for speed
     stills = sum('class=\\"goodfit-still' in json.dumps(c) for c in notebook.cells)
     with machine.in_browser(notebook) as page:
         expect(page.locator(".cell:has(.goodfit-live)")).to_have_count(stills)
@@ -45,7 +46,11 @@ def test_a_lecture_runs_and_each_widget_answers(machine, drive, lecture):
             expect(shown).not_to_have_attribute("data-shown", before)
             expect(panel.locator("img")).to_be_visible()
             expect(panel.locator("img")).not_to_have_js_property("naturalWidth", 0)
-        expect(page.locator(".cell:has([data-shown]) .goodfit-still:visible")).to_have_count(0)
+        for practice in page.locator(".goodfit-live", has_text="New question").all():
+            practice.get_by_role("button", name="New question").click()
+            expect(practice.get_by_role("button", name="A", exact=True)).to_be_visible()
+            expect(practice.get_by_role("listitem").last).to_contain_text("D.")
+        expect(page.locator(".goodfit-still:visible")).to_have_count(0)
 
 
 def test_training_plays_and_practice_is_marked_and_remembered_in_drive(machine, drive):

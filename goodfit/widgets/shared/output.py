@@ -22,6 +22,8 @@ ADVICE = "To get the controls, run the whole notebook: choose Run All Cells in t
 WORKING = ".goodfit-live:not(.jupyter-widgets-disconnected)"  # a restart disconnects a panel
 STYLE = (
     "<style>"
+    f"#output-area:has({WORKING}) .goodfit-still,"  # Colab
+    f".output_area:has(+ * {WORKING}) .goodfit-still,"  # the classic notebook
     f".jp-OutputArea-child:has(.goodfit-still):has(+ * {WORKING}),"
     f".jp-OutputArea-child:has(.goodfit-still) + .jp-OutputArea-child:not(:has({WORKING}))"
     "{display:none !important}"
