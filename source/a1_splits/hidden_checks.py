@@ -481,7 +481,7 @@ def at_the_radius(draw: Draw) -> Iterator[Case]:
     yield Case(np.vstack([X, X[1:3]]), 0.0)
     yield Case(X, 5 - 2.0**-36)
     yield Case(X * 2.0**-80, 6 * 2.0**-80)
-    yield Case(X + 1e9, 6.0)
+    yield Case(X + draw.pick(1e9, 1e12), 6.0)
     yield Case(X[:1, :1], 1.0)
 
 
