@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 
 from goodfit.layers import Dense, Residual, Sequential, Tanh
@@ -51,7 +53,9 @@ def gradients_of_a_real_network(question):
     blocks = [Residual(dense[i], Tanh(), dense[i + 1]) for i in (1, 3, 5)]
     net = Network.of(dense[0], *blocks, dense[7])
     net.backward(net.forward(rng.standard_normal((5, 5))), np.arange(5))
-    return lambda text: ["≠" in part for part in text.split(",")] == [g.any() for g in net.dW[1:7]]
+    return lambda text: all(
+        net.dW[int(layer)].any() == (sign == "≠") for layer, sign in re.findall(r"_(.). (.)", text)
+    )
 
 
 test_solved = solved_by(

@@ -55,8 +55,8 @@ def first_step_of_adam(rng: np.random.Generator) -> Question | None:
 
 @asks_about(LECTURE, "AdamW against an L2 penalty")
 def pull_on_two_weights(rng: np.random.Generator) -> Question | None:
-    size_a, size_b = some(rng, [1, 2, 4, 5, 10, 20], 2)
-    w_a, w_b = some(rng, [0.1, 0.2, 0.3, 0.4, 0.6, 0.8], 2)
+    size_p, size_q = some(rng, [1, 2, 4, 5, 10, 20], 2)
+    w_p, w_q = some(rng, [0.1, 0.2, 0.3, 0.4, 0.6, 0.8], 2)
     decoupled, d = bool(rng.integers(2)), pick(rng, [0.001, 0.005, 0.01])
     method = (
         f"AdamW, with the weight decay {d}"
@@ -64,22 +64,22 @@ def pull_on_two_weights(rng: np.random.Generator) -> Question | None:
         else f"Adam, with an L2 penalty that adds {d} times each weight to its gradient"
     )
     prompt = (
-        f"A network trains with {method}. Weight A is now {w_a}, and weight B is {w_b}. The loss "
+        f"A network trains with {method}. Weight P is now {w_p}, and weight Q is {w_q}. The loss "
         "gives both of them gradients that are pure noise, with mean 0. Their typical size is "
-        f"{size_a} for A, and {size_b} for B. On average, how far does one step pull A towards "
-        "zero, as a multiple of how far it pulls B?"
+        f"{size_p} for P, and {size_q} for Q. On average, how far does one step pull P towards "
+        "zero, as a multiple of how far it pulls Q?"
     )
-    weights, sizes = w_a / w_b, size_a / size_b
+    weights, sizes = w_p / w_q, size_p / size_q
     if decoupled:
         facts = "AdamW shrinks every weight by the same share, whatever the size of its gradients."
-        why = f"{facts} So the pulls are in the ratio of the weights: {w_a} / {w_b}"
+        why = f"{facts} So the pulls are in the ratio of the weights: {w_p} / {w_q}"
         other = weights / sizes, f"This is what an L2 penalty inside Adam would do. {facts}"
     else:
         facts = (
             "The penalty's term is in proportion to the weight, and Adam divides it, like the "
             "rest of the gradient, by the gradient's typical size."
         )
-        why = f"{facts} So the ratio is ({w_a} / {size_a}) / ({w_b} / {size_b})"
+        why = f"{facts} So the ratio is ({w_p} / {size_p}) / ({w_q} / {size_q})"
         other = weights, f"This is what AdamW or plain SGD would do. {facts}"
     ratio = weights if decoupled else weights / sizes
     mistakes = [

@@ -95,7 +95,10 @@ def cost_of_noise(rng: np.random.Generator) -> Question | None:
         (r**2, f"The noise averages to zero in the error, but not in the error's square. {facts}"),
         (penalty, f"This is the cost of the noise alone. Add the clean squared error, {r**2}."),
         (r**2 + sigma**2, f"Each input's noise is multiplied by that input's weight. {facts}"),
-        (r**2 + sigma * squares, f"This uses the noise's spread and not its variance. {facts}"),
+        (
+            r**2 + sigma * squares,
+            f"This uses the noise's standard deviation, and not its variance. {facts}",
+        ),
         (
             r**2 + sigma**2 * abs(w).sum(),
             f"This is an L1 penalty, but a weight multiplies a variance by its square. {facts}",
@@ -166,8 +169,8 @@ def augmentation_from_its_effect(rng: np.random.Generator) -> Question | None:
     options: dict[str, Any] = {"batch_size": 60, "check_every": 25, "show_progress": False}
     train(net, data, rng, 25, lr=0.1, schedule="linear", augment=augment, **options)
     X, y = data.test
-    across = np.array([100 * net.accuracy(_moved(X, 0, move), y) for move in moves])
-    along = np.array([100 * net.accuracy(_moved(X, move, 0), y) for move in moves])
+    across = np.array([100 * net.accuracy(_moved(X, 0, move), y) for move in moves.tolist()])
+    along = np.array([100 * net.accuracy(_moved(X, move, 0), y) for move in moves.tolist()])
     drops = [scores[reach] - scores[[0, -1]].mean() for scores in (across, along)]
     for trained, drop in zip((sideways, upwards), drops, strict=True):
         if drop > 9 if trained else drop < 20:
@@ -185,20 +188,17 @@ def augmentation_from_its_effect(rng: np.random.Generator) -> Question | None:
         "Which augmentation was it trained with?"
     )
     facts = (
-        f"A move of {reach} pixels changes the accuracy by about {abs(drops[0]):.0f} points left "
-        f"or right, and by about {abs(drops[1]):.0f} up or down."
+        f"In the figure, a move of {reach} pixels changes the accuracy by about "
+        f"{abs(drops[0]):.0f} points left or right, and by about {abs(drops[1]):.0f} up or down."
     )
+    moving = f"Faint noise, and moves of up to {reach} pixels"
     kinds = {
-        "Faint noise on each pixel, with no moves at all": "Noise teaches nothing about moves, so "
-        "it leaves both curves with a sharp peak.",
-        f"Faint noise, and moves of up to {reach} left or right": "Moves left or right flatten "
-        "that curve alone, and teach nothing about moves up or down.",
-        f"Faint noise, and moves of up to {reach} up or down": "Moves up or down flatten that "
-        "curve alone, and teach nothing about moves left or right.",
-        f"Faint noise, and moves of up to {reach} in all directions": "Moves in all directions "
-        "flatten both curves.",
+        "Faint noise on each pixel, with no moves of any kind": "Noise alone leaves two peaks.",
+        f"{moving} left or right": "Moves left or right flatten only that direction's curve.",
+        f"{moving} up or down": "Moves up or down flatten only that direction's curve.",
+        f"{moving} in all directions": "Moves in all directions flatten both curves.",
     }
-    lesson = "A network learns to ignore the changes that it is shown."
+    lesson = "A network learns to ignore the changes that it is shown, and not others."
     choices = [Option(text, f"{lesson} {effect} {facts}") for text, effect in kinds.items()]
     alt = f"Test accuracy against the size of the move, in two directions. {facts}"
     return replace(one_of(prompt, choices, answer), figure=fig, alt=alt)

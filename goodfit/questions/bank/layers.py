@@ -139,15 +139,15 @@ def gradient_of_a_shared_slope(rng: np.random.Generator) -> Question | None:
 
 @asks_about(LECTURE, "Three traps")
 def gradient_from_the_cache(rng: np.random.Generator) -> Question | None:
-    first, second, dZ = (rng.integers(1, 7, 2) for _ in range(3))
+    first, second, dZ = rng.integers(1, 7, (3, 2))
     w, factor, in_place = pick(rng, [2, 3, 5]), pick(rng, [2, 3, 10]), bool(rng.integers(2))
-    name = pick(rng, ["A", "B", "B"])
+    name = pick(rng, ["X1", "X2", "X2"])
     lines = [
         f"layer = Dense([[{w}.0]], [0.0])  # one weight and one bias",
-        f"A = np.array([[{first[0]}.0], [{first[1]}.0]])",
-        f"B = np.array([[{second[0]}.0], [{second[1]}.0]])",
-        "layer.forward(A)",
-        "layer.forward(B)",
+        f"X1 = np.array([[{first[0]}.0], [{first[1]}.0]])",
+        f"X2 = np.array([[{second[0]}.0], [{second[1]}.0]])",
+        "layer.forward(X1)",
+        "layer.forward(X2)",
         f"{name} *= {factor}" if in_place else f"{name} = {name} * {factor}",
         f"layer.backward(np.array([[{dZ[0]}.0], [{dZ[1]}.0]]))",
     ]
@@ -156,18 +156,18 @@ def gradient_from_the_cache(rng: np.random.Generator) -> Question | None:
         "the weight's gradient from that cache. Examples are rows."
         f"{python(*lines)}What gradient does the layer store for its weight?"
     )
-    changed = in_place and name == "B"
+    changed = in_place and name == "X2"
     cache = second * (factor if changed else 1)
-    if name == "A":
-        effect = "What happens to `A` afterwards no longer matters."
+    if name == "X1":
+        effect = "What happens to `X1` afterwards no longer matters."
     elif in_place:
-        effect = f"The cache is that very array, so `B *= {factor}` changes it too."
+        effect = f"The cache is that very array, so `X2 *= {factor}` changes it too."
     else:
-        effect = f"`B = B * {factor}` makes a new array, and leaves the cached one as it was."
-    facts = f"A layer remembers only its latest input, which is `B`. {effect}"
+        effect = f"`X2 = X2 * {factor}` makes a new array, and leaves the cached one as it was."
+    facts = f"A layer remembers only its latest input, which is `X2`. {effect}"
     why = (
         f"{facts} The gradient is the sum of received × input: "
-        f"{dZ[0]} × {cache[0]} + {dZ[1]} × {cache[1]} = {number(dZ @ cache)}."
+        f"{dZ[0]} × {cache[0]} + {dZ[1]} × {cache[1]} = {dZ @ cache}."
     )
     other = dZ @ second * (1 if changed else factor)
     mistakes = [
@@ -177,10 +177,10 @@ def gradient_from_the_cache(rng: np.random.Generator) -> Question | None:
         (dZ @ cache / 2, f"This averages over the batch, but the examples' shares add. {facts}"),
         (dZ.sum() * w, f"This multiplies by the weight, as the input's gradient does. {facts}"),
         (dZ @ first * factor, f"This uses the changed first batch. {facts}")
-        if name == "A"
+        if name == "X1"
         else (
             other,
-            f"This uses `B` {'before' if changed else 'after'} its multiplication. {facts}",
+            f"This uses `X2` {'before' if changed else 'after'} its multiplication. {facts}",
         ),
     ]
     return numeric(rng, prompt, (dZ @ cache, why), mistakes, lambda value: number(value, 4))

@@ -35,7 +35,10 @@ def variance_of_an_ensemble(rng: np.random.Generator) -> Question | None:
         (own / M, f"This has averaging remove the shared error, which it cannot. {facts}"),
         (variance, f"This holds only for members that always make the same error. {facts}"),
         (own + shared / M, f"This averages away the wrong part. {facts}"),
-        (shared + own / M**0.5, f"It is a standard deviation that falls with the root. {facts}"),
+        (
+            shared + own / M**0.5,
+            f"This divides by the root of {M}, as for a standard deviation. {facts}",
+        ),
     ]
     return numeric(rng, prompt, (shared + own / M, why), mistakes, fixed(2))
 
@@ -142,15 +145,15 @@ def fit_that_descent_finds(rng: np.random.Generator) -> Question | None:
     fits = [
         (x * y / (x @ x), "This is the smallest fit, which descent finds if it starts at zero."),
         (start + missing / 2 / x, "This has each weight make up half of the error."),
-        (start + missing / x * [1, 0], "This moves only the first weight."),
-        (start + missing / x * [0, 1], "This moves only the second weight."),
+        (start + missing / x * [1, 0], "This moves only $w_1$."),
+        (start + missing / x * [0, 1], "This moves only $w_2$."),
         (
             start + missing * np.sign(x) / abs(x).sum(),
             "This gives both weights equally long steps.",
         ),
     ]
     if start @ x:
-        fits.append((start * y / (start @ x), "This only rescales the first weights."))
+        fits.append((start * y / (start @ x), "This only rescales the starting weights."))
     apart = [
         (w[0], Option(_pair(w, 2), f"{text} {facts}"))
         for w, text in fits

@@ -80,8 +80,8 @@ def three_steps_of_momentum(rng: np.random.Generator) -> Question | None:
     z = np.array([g[0], beta * g[0] + g[1], beta**2 * g[0] + beta * g[1] + g[2]])
     prompt = (
         f"A weight starts at {start}, and takes three steps with the learning rate {lr} and the "
-        f"momentum β = {beta}. {VELOCITY} It starts at 0. The weight's gradients are {g[0]}, then "
-        f"{g[1]}, and then {g[2]}. Where does the weight end?"
+        f"momentum β = {beta}. {VELOCITY} The velocity starts at 0, and the gradients are "
+        f"{g[0]}, then {g[1]}, and then {g[2]}. Where does the weight end?"
     )
     facts = f"The three velocities are {number(z[0], 4)}, {number(z[1], 4)} and {number(z[2], 4)}."
     why = (

@@ -1,4 +1,4 @@
-"""Questions on batch, layer and RMS normalization."""
+"""Questions on batch norm and layer norm."""
 
 from dataclasses import replace
 
@@ -106,14 +106,16 @@ def scale_and_shift_from_histograms(rng: np.random.Generator) -> Question | None
     )
     if scale == gamma or abs(shift - beta) < 1 or shift % 0.5:
         return None
-    is_scale = f"standardized values have a spread of 1, so γ is the outputs' spread, {gamma}."
+    is_scale = (
+        f"standardized values have a standard deviation of 1, so γ is the outputs' own, {gamma}."
+    )
     is_shift = f"standardized values have a mean of 0, so β is the outputs' mean, {beta}."
     scales = [
         Option(f"{gamma:.1f}", f"Whatever came in, {is_scale}"),
         Option(f"{scale:.1f}", f"{on_scale}: {is_scale}"),
     ]
     shifts = [
-        Option(f"{beta:+.1f}", f"Whatever came in, {is_shift}"),
+        Option(f"{beta:+.1f}", f"The {is_shift}"),
         Option(f"{shift:+.1f}", f"{on_shift}: {is_shift}"),
     ]
     fig, axes = plots.figure(1, 2, size=(6.5, 3), sharex=True)
@@ -132,12 +134,12 @@ def scale_and_shift_from_histograms(rng: np.random.Generator) -> Question | None
         ax.tick_params(labelbottom=True)
     prompt = (
         "The histograms show one unit's values for a large batch, as they enter batch norm in "
-        "training mode and as they leave it. Each bar marks the mean, and one standard deviation "
-        "to either side. What are this unit's scale γ and shift β?"
+        "training mode and as they leave it. The line above each marks its mean, and one standard "
+        "deviation to either side. What are this unit's scale γ and shift β?"
     )
     alt = (
-        f"Two histograms. The inputs' bar runs from {mean - std} to {mean + std}, and the outputs' "
-        f"bar from {beta - gamma} to {beta + gamma}."
+        f"Two histograms. The inputs' line runs from {mean - std} to {mean + std}, and the "
+        f"outputs' from {beta - gamma} to {beta + gamma}."
     )
     return replace(crossed(prompt, "γ = {}, β = {}", scales, shifts), figure=fig, alt=alt)
 
@@ -164,9 +166,9 @@ def running_mean_after_a_dev_batch(rng: np.random.Generator) -> Question | None:
         if forgotten
         else "Evaluation mode reads the running mean, and leaves it alone."
     )
-    trail = _running(counted, share)
+    trail, means_seen = _running(counted, share), ", then ".join(map(str, counted))
     facts = (
-        f"It moves {share} of the way towards {', then '.join(map(str, counted))}, and so becomes "
+        f"The running mean moves {share} of the way towards {means_seen}, and so becomes "
         f"{', then '.join(f'{value:.2f}' for value in trail)}."
     )
     mistakes = [
@@ -174,8 +176,14 @@ def running_mean_after_a_dev_batch(rng: np.random.Generator) -> Question | None:
             _running(other, share)[-1],
             f"This {'skips' if forgotten else 'counts'} the dev batch. {rule} {facts}",
         ),
-        (_running(counted, 1 - share)[-1], f"This keeps {share}, as Keras would. {facts}"),
-        (np.mean(counted), f"This is a plain mean, but the running mean starts at 0. {facts}"),
+        (
+            _running(counted, 1 - share)[-1],
+            f"This takes {share} for the share that is kept, as in Keras. {facts}",
+        ),
+        (
+            sum(counted) / len(counted),
+            f"This is a plain mean, but the running mean starts at 0. {facts}",
+        ),
         (share * sum(counted), f"This never lets the old value fade. {facts}"),
         (share * counted[-1], f"This starts again from 0 with each batch. {facts}"),
         (0, f"The running mean is not a parameter, and needs no optimizer step to move. {facts}"),
@@ -193,8 +201,10 @@ def _running(means: list[int], share: float) -> list[float]:
 
 @asks_about(LECTURE, "What weight decay does now")
 def step_after_rescaling(rng: np.random.Generator) -> Question | None:
-    c, k = pick(rng, [0.25, 0.5, 2, 4, 5]), pick(rng, [0.5, 2, 3, 5, 10])
+    c, k = pick(rng, [0.2, 0.25, 0.5, 2, 4, 5]), pick(rng, [0.5, 2, 3, 5, 10])
     ratio = pick(rng, [0.001, 0.002, 0.004, 0.008])
+    if c == k:
+        return None
     prompt = (
         "A dense layer feeds a batch norm in training mode. A step of plain descent would change "
         f"the layer's weights by {ratio} of their length. Before the step, you multiply those "

@@ -70,6 +70,7 @@ def output_of_dropout(rng: np.random.Generator) -> Question | None:
     dropping = (
         f"Dropout zeroes a share {p} of the numbers, and divides the others by {number(1 - p)}"
     )
+    other: tuple[float, str]
     if training:
         largest, why = x / (1 - p), f"{facts} {dropping}, which gives {x / (1 - p):.1f}."
         other = x, f"This would be right in evaluation mode. {facts} {dropping}."
@@ -88,7 +89,7 @@ def output_of_dropout(rng: np.random.Generator) -> Question | None:
 
 @asks_about(LECTURE, "The signature of a double softmax")
 def floor_of_the_loss(rng: np.random.Generator) -> Question | None:
-    K, width = pick(rng, [3, 4, 5, 6, 7, 8, 12, 15, 20, 26, 30]), pick(rng, [32, 64, 128])
+    K, width = int(rng.integers(3, 41)), pick(rng, [32, 64, 128])
     best = np.e / (np.e + K - 1)
     lines = [
         f"hidden = [nn.Linear(40, {width}), nn.ReLU()]",

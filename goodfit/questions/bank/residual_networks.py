@@ -7,7 +7,17 @@ import numpy as np
 from goodfit import plots
 from goodfit.layers import Array, BatchNorm, Dense, ReLU
 from goodfit.questions.question import Option, Question, asks_about
-from goodfit.questions.writing import fixed, number, numeric, one_of, pick, some, table, terms
+from goodfit.questions.writing import (
+    crossed,
+    fixed,
+    number,
+    numeric,
+    one_of,
+    pick,
+    some,
+    table,
+    terms,
+)
 
 LECTURE = "17_residual_networks"
 
@@ -146,63 +156,42 @@ def _rounded(variance: float) -> str:
 
 @asks_about(LECTURE, "Two traps")
 def matrices_that_get_a_gradient(rng: np.random.Generator) -> Question | None:
-    zero = rng.random(6) < 0.5
-    if not zero.any():
+    zero, asked = rng.random((3, 2)) < 0.5, sorted(some(rng, range(3), 2))
+    if not zero[asked].any():
         return None
-    names = [f"$W_{i}$" for i in range(1, 7)]
-    partner = [1, 0, 3, 2, 5, 4]
-    learns = ~zero[partner]
-    starts = [f"{names[i]} is {'zero' if zero[i] else 'random'}" for i in range(6)]
+    starts = [f"$W_{i + 1}$ is {'zero' if z else 'random'}" for i, z in enumerate(zero.ravel())]
     rows = [[block + 1, *starts[2 * block : 2 * block + 2]] for block in range(3)]
     prompt = (
         "Three residual blocks follow one another, between two dense layers with random weights. "
         "Each block's branch is a dense layer, a tanh, and another dense layer. All biases start "
         "at zero, and the table says how the branches' weights start.\n\n"
         f"{table(['Block', 'First dense layer', 'Last dense layer'], rows)}\n\n"
-        "Which of the six gradients are zero at the very first step?"
+        f"Which gradients of blocks {asked[0] + 1} and {asked[1] + 1} are zero at the first step?"
     )
+    return crossed(prompt, "{}; {}", *(_on_a_branch(rng, b, *zero[b].tolist()) for b in asked))
 
-    def text(moves: Array) -> str:
-        return ", ".join(f"dW{'₁₂₃₄₅₆'[i]} {'≠' if moves[i] else '='} 0" for i in range(6))
 
-    facts = " ".join(
-        f"With {names[i]} at zero, {names[partner[i]]} "
-        f"{'is sent no gradient' if i % 2 else 'has only zeros as its input'}."
-        for i in np.flatnonzero(zero)
+def _on_a_branch(
+    rng: np.random.Generator, block: int, first_is_zero: bool, last_is_zero: bool
+) -> list[Option]:
+    """Return a right and a wrong claim about which of a branch's two gradients are zero."""
+    first, last = f"W_{2 * block + 1}", f"W_{2 * block + 2}"
+    facts = (
+        f"In block {block + 1}, ${first}$ is sent {'no' if last_is_zero else 'a'} gradient through "
+        f"${last}$, and the input of ${last}$ is {'all' if first_is_zero else 'not'} zero."
     )
-    rule = (
-        "A dense layer's gradient is what it receives times its input, and does not contain its "
-        "own weights."
-    )
-    why = f"{rule} {facts} The skips carry the signal and the gradient to every block."
-    whole = learns & ~zero
-    beliefs = [
-        (~zero, f"This gives every matrix of zeros a gradient of zero. {rule}"),
-        (
-            np.ones(6, bool),
-            "A skip brings a gradient to every block, but not to every layer in it.",
-        ),
-        (whole, f"This lets one matrix of zeros stop its whole branch. {rule}"),
-        (
-            learns | np.tile([True, False], 3),
-            "This overlooks that zero weights pass no gradient back.",
-        ),
-        (
-            learns | np.tile([False, True], 3),
-            "This overlooks that a layer whose input is zero cannot learn.",
-        ),
-        (
-            learns & (np.arange(6) // 2 >= np.flatnonzero(zero)[-1] // 2),
-            "This lets zeros in one block cut off earlier ones, but the skip goes round them.",
-        ),
-        (
-            np.zeros(6, bool),
-            "Zero weights can cut a plain network in two, but here there are skips.",
-        ),
-    ]
-    wrong = {text(moves): f"{belief} {facts}" for moves, belief in reversed(beliefs)}
-    wrong.pop(text(learns), None)
-    if len(wrong) < 3:
-        return None
-    chosen = [Option(*each) for each in some(rng, list(wrong.items()))]
-    return Question(prompt, Option(text(learns), why), chosen)
+    beliefs = {
+        (first_is_zero, last_is_zero): "A layer's gradient does not contain its own weights.",
+        (False, False): "A skip brings a gradient to every block, but not to each layer inside it.",
+        (True, True): "Zero weights do not stop every layer near them, as the skips go round them.",
+    }
+    truth = last_is_zero, first_is_zero
+    beliefs.pop(truth, None)
+    claim, belief = pick(rng, list(beliefs.items()))
+
+    def text(are_zero: tuple[bool, bool]) -> str:
+        signs = ["=" if is_zero else "≠" for is_zero in are_zero]
+        return f"$d{first}$ {signs[0]} 0, $d{last}$ {signs[1]} 0"
+
+    why = f"{facts} A layer needs both a gradient and an input, so {text(truth)}."
+    return [Option(text(truth), why), Option(text(claim), f"{belief} {facts}")]

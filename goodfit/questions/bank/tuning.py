@@ -145,7 +145,8 @@ def cost_of_halving(rng: np.random.Generator) -> Question | None:
         (trials.sum() * first, f"This keeps every round as short as the first. {facts}"),
         (trials[1:] @ new[1:], f"This leaves out the first round, which every trial runs. {facts}"),
     ]
-    return numeric(rng, prompt, (trials @ new, why), mistakes, fixed(0))
+    costs = [(int(cost), text) for cost, text in mistakes]
+    return numeric(rng, prompt, (int(trials @ new), why), costs, fixed(0))
 
 
 @asks_about(LECTURE, "When is a difference real?")
