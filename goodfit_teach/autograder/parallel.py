@@ -10,6 +10,8 @@ from collections.abc import Callable, Generator
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from goodfit_teach.sandbox.guest.channel import take_turns
+
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
@@ -71,6 +73,8 @@ def in_parallel(
 def _serve(job: Callable[[Any], Any], connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
     signal.set_wakeup_fd(-1)
+    take_turns()
+    bytes(16 << 20)  # once it has freed a large block, glibc keeps smaller ones for the next item
     threading.Thread(target=_follow_parent, daemon=True).start()
     while True:
         item = connection.recv()

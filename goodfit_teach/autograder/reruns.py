@@ -5,7 +5,7 @@ function at the end. A rerun takes the student's order, and judges each function
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +20,8 @@ from goodfit_teach.sandbox.host.watchdog import out_of_time
 
 MAX_CHECKS = 2  # of one function's, from the last: each is another try at the hidden inputs
 SKIPPED = (Role.EXPERIMENT, Role.CHECK)
+Lost = dict[MasterCell, list[Fault]]  # checks and tests, each with the faults of its own code
+Plan = tuple[list[RebuiltCell], set[MasterCell]]  # the cells to run, and what could gain by it
 
 
 def short_cut(cells: list[RebuiltCell]) -> list[RebuiltCell]:
@@ -65,22 +67,18 @@ class Reruns:
             self._needs[graded] = Needs(statements, needed, list(failed.values()))
         return self._needs[graded]
 
-    def plans(
-        self, lost: Callable[[], dict[MasterCell, list[Fault]]]
-    ) -> Iterator[tuple[list[RebuiltCell], set[MasterCell]]]:
-        """Yields the cells of each rerun, and the checks and tests that could gain by it.
-
-        `lost` gives those that have lost marks so far, each with the faults of its own code.
-        """
-        if gaining := {graded for graded in lost() if self._may_gain_from_own_order(graded)}:
-            borrowed = {s for graded in gaining for s in self._borrowed(graded)}
-            yield [part for cell in self.cells for part in _only(borrowed, cell)], gaining
-        if gaining := {g for g, own in lost().items() if self._may_gain_from_experiments(g, own)}:
-            cells = list(self.cells)
-            # The course's last experiments are the slow ones, and come too late to mend anything.
-            while len(cells) > 1 and cells[-1].role is Role.EXPERIMENT and not cells[-1].written:
-                cells.pop()
-            yield cells, gaining
+    def plans(self, lost: Callable[[], Lost]) -> Iterator[Plan]:
+        """Yields each rerun that could gain marks, given what has been `lost` so far."""
+        if not lost():
+            return
+        plans = [self._in_own_order, self._with_experiments]
+        # Only an experiment can bring a missing file, and that run may leave nothing to gain.
+        if not self._reordered and _lacks_a_file(ran.fault for ran in self.ran.values()):
+            plans.reverse()
+        for plan in plans:
+            cells, gaining = plan(lost())
+            if gaining:
+                yield cells, gaining
 
     def judged_after(self, graded: MasterCell, cells: list[RebuiltCell]) -> list[RebuiltCell]:
         """Returns the cells after which to judge a function: its checks, its `def` and the last."""
@@ -95,6 +93,18 @@ class Reruns:
                 points.append(cell)
                 disturbed = False
         return points
+
+    def _in_own_order(self, lost: Lost) -> Plan:
+        gaining = {graded for graded in lost if self._may_gain_from_own_order(graded)}
+        borrowed = {s for graded in gaining for s in self._borrowed(graded)}
+        return [part for cell in self.cells for part in _only(borrowed, cell)], gaining
+
+    def _with_experiments(self, lost: Lost) -> Plan:
+        cells = list(self.cells)
+        # The course's last experiments are the slow ones, and come too late to mend anything.
+        while len(cells) > 1 and cells[-1].role is Role.EXPERIMENT and not cells[-1].written:
+            cells.pop()
+        return cells, {g for g, own in lost.items() if self._may_gain_from_experiments(g, own)}
 
     @cached_property
     def _statements(self) -> list[Statement]:
@@ -134,8 +144,8 @@ class Reruns:
     def _may_gain_from_experiments(self, graded: MasterCell, own_faults: list[Fault]) -> bool:
         """Whether an experiment may do something for it that no reading of the code shows."""
         needs = self.needs(graded)
-        raised = [fault.text for fault in [*own_faults, *needs.faults] if fault.kind == "raised"]
-        if self._borrowed(graded) or (self._experiments and "FileNotFoundError" in "".join(raised)):
+        raised = [fault for fault in [*own_faults, *needs.faults] if fault.kind == "raised"]
+        if self._borrowed(graded) or (self._experiments and _lacks_a_file(raised)):
             return True
         edited = [cell.source for cell in self._experiments if cell.written]
         made = [s for s in needs.statements if not isinstance(s.node, names.Import)]
@@ -151,6 +161,10 @@ class Reruns:
         if isinstance(names.parse(cell.source), SyntaxError) or names.MAGIC.search(cell.source):
             return True
         return any(not s.only_binds or read & s.binds for s in statements_of(cell.source))
+
+
+def _lacks_a_file(faults: Iterable[Fault | None]) -> bool:
+    return any(fault and "FileNotFoundError" in fault.text for fault in faults)
 
 
 def _sources(cells: list[RebuiltCell]) -> list[str]:

@@ -63,11 +63,11 @@ class MasterCell:
         return float(self.markup.get("points", 0))
 
     @cached_property
-    def defines(self) -> set[str]:
+    def defines(self) -> frozenset[str]:
         """The names by which an answer to this cell can be known elsewhere in a notebook."""
         source = "" if self.prose else self.full["source"]
         code = [s for s in names.statements(source) if not isinstance(s, names.Import)]
-        return names.functions(source) or {name for s in code for name in names.bound_by(s)}
+        return names.functions(source) or frozenset(n for s in code for n in names.bound_by(s))
 
 
 def _role(cell: MasterCell, judged: bool) -> Role:

@@ -57,9 +57,10 @@ def bound_by(statement: ast.AST) -> Iterator[str]:
             left += ast.iter_child_nodes(node)
 
 
-def functions(source: str) -> set[str]:
+@lru_cache(maxsize=256)
+def functions(source: str) -> frozenset[str]:
     """Finds top-level functions and classes by their text, so that a syntax error hides none."""
-    return set(re.findall(r"^(?:async +)?(?:def|class) +(\w+)", source, re.MULTILINE))
+    return frozenset(re.findall(r"^(?:async +)?(?:def|class) +(\w+)", source, re.MULTILINE))
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 import bisect
 from collections import defaultdict
+from functools import lru_cache
 
 from rapidfuzz import fuzz
 
@@ -12,6 +13,7 @@ from goodfit_teach.notebooks.reading import SubmittedCell
 ALIKE = 80  # percent, for an edited course cell that has lost its metadata
 
 
+@lru_cache(maxsize=256)
 def squeezed(source: str) -> str:
     return "".join(source.split())
 

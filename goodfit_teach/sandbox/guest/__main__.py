@@ -4,8 +4,6 @@ It is started with an empty environment and is never told a secret, only where s
 When the grader goes away, however it does, this process ends every worker and clears up.
 """
 
-import gc
-import importlib
 import json
 import os
 import random
@@ -14,50 +12,17 @@ import selectors
 import signal
 import socket
 import sys
-import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-import numpy as np
-
-import goodfit
-from goodfit.checks.observe import observe
-from goodfit.checks.serialization import decode, encode
-from goodfit.checks.suite import Ban, Case
 from goodfit_teach.sandbox.guest import limits
-from goodfit_teach.sandbox.guest.channel import Channel
+from goodfit_teach.sandbox.guest.channel import Channel, take_turns
 from goodfit_teach.sandbox.guest.confinement import Confinement
 from goodfit_teach.sandbox.guest.scratch import remove
 from goodfit_teach.sandbox.guest.serve import Server
 from goodfit_teach.sandbox.guest.shell import Notebook
-
-
-def warm_up(modules: list[str]) -> Notebook:
-    """Imports the libraries and returns a notebook that is ready for each worker to inherit."""
-    gc.disable()  # imports make many objects and little garbage
-    warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
-    notebook = Notebook()
-    for module in modules:
-        with suppress(Exception):  # the cell that imports it will report the failure
-            importlib.import_module(module)
-    # The judge does the checking, and experiments earn no marks.
-    goodfit.check, goodfit.ready = lambda function: None, lambda *functions: False
-    goodfit.summary = lambda: None
-    notebook.run("%matplotlib inline\nassert 1 == 1", "test")
-    case = Case(np.ones((2, 2)), np.random.default_rng())
-    case.names, case.twice, case.audit_rng = ["A", "rng"], True, True
-    # Python rewrites code as it warms up, which would copy pages in each worker.
-    for _ in range(10):
-        notebook.run("def f(x):\n    return x\nassert f(1) == 1", "test")
-        received = decode(encode(case), {"Case": Case.of})
-        encode(observe(lambda A, rng: rng.random(2) @ A, received, Ban(["goodfit"])))
-    notebook.names.pop("f")
-    notebook.guard.remember()
-    np.random.seed(0)  # noqa: NPY002 (so that marks are repeatable)
-    gc.freeze()  # or each worker's collector would touch, and so copy, every page
-    gc.enable()
-    return notebook
+from goodfit_teach.sandbox.guest.warm_up import warm_up
 
 
 def become_worker(
@@ -132,6 +97,7 @@ def fork_on_request(
 def main() -> None:
     settings = json.loads(sys.argv.pop())
     scratch = Path.cwd()
+    take_turns()
     try:
         notebook = warm_up(settings["modules"])  # first, as it may make the list of fonts
         secrets, readable = (list(map(Path, settings[key])) for key in ("secrets", "readable"))

@@ -64,7 +64,10 @@ def _around(place: Path, secrets: list[Path]) -> Iterator[Path]:
 
 
 class Confinement:
-    """The guards, prepared once in the warm process so that entering them costs a worker little."""
+    """The guards, prepared once in the warm process so that entering them costs a worker little.
+
+    Making them shuts the secrets away from this process, and so from each that it forks.
+    """
 
     def __init__(self, scratch: Path, secrets: list[Path], readable: list[Path]) -> None:
         from landlock import FSAccess, Ruleset
@@ -87,10 +90,11 @@ class Confinement:
                 secrets += folder.glob(pattern + "goodfit_teach")
         secrets = [secret.resolve() for secret in secrets]
         # A layer that does not handle REFER forbids all moves between folders.
-        self.without_secrets = Ruleset(self.everything & (FSAccess.READ_FILE | FSAccess.REFER))
-        self.without_secrets.allow(scratch)
+        without_secrets = Ruleset(self.everything & (FSAccess.READ_FILE | FSAccess.REFER))
+        without_secrets.allow(scratch)
         for place in [*self.places, Path(os.devnull), Path("/proc")]:  # `enter` narrows the last
-            self.without_secrets.allow(*_around(place, secrets), rules=FSAccess.READ_FILE)
+            without_secrets.allow(*_around(place, secrets), rules=FSAccess.READ_FILE)
+        without_secrets.apply()
 
     def enter(self, folder: str) -> None:
         """Confines this process: it can then write `folder`, read the libraries, and no more."""
@@ -105,7 +109,6 @@ class Confinement:
         for name in OWN_PROCESS:
             with suppress(FileNotFoundError):
                 own.allow(f"/proc/self/{name}", rules=FSAccess.READ_FILE)
-        self.without_secrets.apply()
         own.apply()
         # If the grader runs as root, the worker keeps none of root's powers.
         self._call(self.libc.capset, struct.pack("Ii", CAPABILITY_VERSION_3, 0), bytes(24))

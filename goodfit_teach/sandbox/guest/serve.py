@@ -31,12 +31,12 @@ class Server:
             # The judge's interrupt is for the student's code. One that comes late is dropped.
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             request, *arguments = self.channel.receive(builders)
+            cases = self.channel.receive(builders) if request == "call" else []
             signal.signal(signal.SIGINT, signal.default_int_handler)
             if request == "run":
                 replies: Iterable[Any] = [self.notebook.run(*arguments)]
             else:
-                name, cases, *rest = arguments
-                replies = (self._call(name, case, *rest) for case in cases)
+                replies = (self._call(case, *arguments) for case in cases)
             for reply in replies:
                 if os.getpid() != pid:  # the student's code forked, and this is the copy
                     return
@@ -46,7 +46,7 @@ class Server:
                     self.channel.send("done", type(reply)(fault=fault_of(error)))
 
     def _call(
-        self, name: str, case: Case, ban: Ban, stand_ins: dict[str, Callable[..., Any]]
+        self, case: Case, name: str, ban: Ban, stand_ins: dict[str, Callable[..., Any]]
     ) -> Outcome:
         names = self.notebook.names
         if not callable(function := names.get(name)):

@@ -131,32 +131,37 @@ class Notebook:
         name, test = f"<cell {self.count}>", part == "test"
         if part in ("given", "setup", "test"):
             self.complaints.course_cells.add(name)
+        # Making the tree takes longer than running most cells, so only a wanted value gets one.
+        flags = FLAGS | ast.PyCF_ONLY_AST if part in ("test", "drawn") else FLAGS
         try:
-            tree = compile(source, name, "exec", FLAGS | ast.PyCF_ONLY_AST)
+            code = compile(source, name, "exec", flags)
         except SyntaxError:
             # A test does not pass through the transformers that an answer may have added.
             source = (self.guard.transformer if test else self.shell).transform_cell(source)
-            tree = compile(source, name, "exec", FLAGS | ast.PyCF_ONLY_AST)
+            code = compile(source, name, "exec", flags)
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-        if test:
-            tree = self.guard.harden(tree, self.names)
-        last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+        last = None
+        if isinstance(code, ast.Module):
+            tree = self.guard.harden(code, self.names) if test else code
+            last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+            code = compile(tree, name, "exec", FLAGS)
         try:
-            self._evaluate(compile(tree, name, "exec", FLAGS))
+            self._evaluate(code)
         except Exception as error:
             if not test:
-                self._run_the_rest(tree, name, error)
+                self._run_the_rest(source, name, error)
             raise
-        if last is None:
+        if not isinstance(last, ast.Expr):
             return None
         value = self._evaluate(compile(ast.Expression(last.value), name, "eval", FLAGS))
         return None if re.search(r";\s*(#.*)?$", source.rstrip()) else value
 
-    def _run_the_rest(self, tree: ast.Module, name: str, error: Exception) -> None:
+    def _run_the_rest(self, source: str, name: str, error: Exception) -> None:
         """Runs the definitions below a line that failed, so that it does not cost them.
 
         If it only wanted a package or a file that the student's machine may have had, all runs.
         """
+        tree = ast.parse(source, name)
         lines = [n for f, n in walk_tb(error.__traceback__) if f.f_code.co_filename == name]
         rest = [s for s in tree.body if lines and (s.end_lineno or 0) >= (lines[0] or 0)]
         statements: list[ast.stmt] = []

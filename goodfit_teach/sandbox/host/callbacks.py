@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, NoReturn
@@ -17,8 +17,8 @@ MEMORY = 512 * 2**20
 
 
 class Callbacks:
-    def __init__(self) -> None:
-        self.functions: list[Callable[..., Any]] = []
+    def __init__(self, functions: Iterable[Callable[..., Any]] = ()) -> None:
+        self.functions = list(functions)
 
     def lend(self, value: Any) -> Any:
         if not callable(value):

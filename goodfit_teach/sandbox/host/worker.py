@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from goodfit.checks.observe import Outcome
-from goodfit.checks.serialization import MAX_BYTES, NotPlain
-from goodfit.checks.suite import Case, CheckSuite, Fault
+from goodfit.checks.serialization import NotPlain
+from goodfit.checks.suite import CheckSuite, Fault
 from goodfit_teach.errors import CourseError
 from goodfit_teach.sandbox.guest.channel import Channel, Part, Ran
 from goodfit_teach.sandbox.guest.confinement import OWN_PROCESS
@@ -29,6 +29,7 @@ class GaveUp(Exception):
 
 class Worker:
     def __init__(self, workers: Workers, folder: Path) -> None:
+        self.workers = workers
         self.connection, self.report = workers.fork(folder)
         self.channel = Channel(self.connection)
         try:
@@ -51,18 +52,13 @@ class Worker:
         self, suite: CheckSuite, seconds: float, stand_ins: dict[str, Callable[..., Any]]
     ) -> Iterator[Outcome]:
         """Yields the outcome of each case. Take them all, or as far as one that was stopped."""
-        lend = (callbacks := Callbacks()).lend
-        cases = []
-        for case in suite.cases:
-            kwargs = {key: lend(value) for key, value in case.kwargs.items()}
-            sent = {"args": list(map(lend, case.args)), "kwargs": kwargs, "form": None}
-            cases.append(Case.of(**vars(case) | sent))
-        lent = {other: lend(function) for other, function in stand_ins.items()}
-        for batch in _batches(cases):
-            yield self._ask(
-                Outcome, seconds, callbacks, "call", suite.function, batch, suite.ban, lent
-            )
-            for _ in batch[1:]:
+        cases = self.workers.cases_of(suite)
+        callbacks = Callbacks(cases.functions)
+        lent = {other: callbacks.lend(function) for other, function in stand_ins.items()}
+        request = "call", suite.function, suite.ban, lent
+        for size, batch in cases.batches:
+            yield self._ask(Outcome, seconds, callbacks, *request, cases=batch)
+            for _ in range(size - 1):
                 yield self._ask(Outcome, seconds, callbacks)
 
     def close(self) -> None:
@@ -74,12 +70,15 @@ class Worker:
             for descriptor in (self.report, *self.pinned):
                 os.close(descriptor)
 
-    def _ask(self, kind: type, seconds: float, callbacks: Callbacks, *request: Any) -> Any:
+    def _ask(
+        self, kind: type, seconds: float, callbacks: Callbacks, *request: Any, cases: bytes = b""
+    ) -> Any:
         """Sends any request and returns the next reply. If none comes, its fault says why."""
         self.watchdog.allow(seconds)
         try:
             if request:
                 self.channel.send(*request)
+                self.channel.write(cases)
             return self._reply(kind, callbacks)
         except Stopped as stop:
             cause = str(stop)
@@ -127,15 +126,3 @@ class Worker:
         if code == -signal.SIGKILL:
             raise GaveUp("Something outside killed its worker, perhaps for want of memory.")
         return f"crashed Python ({signal.strsignal(-code)})"
-
-
-def _batches(cases: list[Case]) -> list[list[Case]]:
-    """Puts the cases in one request, which saves much waiting, unless it might be too large."""
-    arguments = [[case.args, list(case.kwargs.values())] for case in cases]
-    return [cases] if _size(arguments) < MAX_BYTES / 8 else [[case] for case in cases]
-
-
-def _size(value: Any) -> int:
-    if isinstance(value, list | tuple | dict):
-        return sum(map(_size, value.values() if isinstance(value, dict) else value))
-    return len(value) if isinstance(value, str) else getattr(value, "nbytes", 16)

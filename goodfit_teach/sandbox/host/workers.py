@@ -9,15 +9,17 @@ import sysconfig
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_data_dir
 from platformdirs import user_cache_path
 
+from goodfit.checks.suite import CheckSuite
 from goodfit_teach.errors import CourseError
 from goodfit_teach.sandbox.guest.confinement import unavailable
+from goodfit_teach.sandbox.host.cases import PackedCases
 
 FONT_LIST = user_cache_path("goodfit") / "matplotlib"  # which takes seconds to make afresh
 USE_LINUX = (
@@ -31,6 +33,12 @@ class Workers:
     requests: socket.socket
     scratch: Path
     confined: bool
+    _cases: dict[int, PackedCases] = field(default_factory=dict)
+
+    def cases_of(self, suite: CheckSuite) -> PackedCases:
+        if id(suite) not in self._cases:
+            self._cases[id(suite)] = PackedCases(suite)
+        return self._cases[id(suite)]
 
     def fork(self, folder: Path) -> tuple[socket.socket, int]:
         """Starts a worker in `folder`. Returns a connection, and a pipe for its exit code."""
