@@ -1,7 +1,6 @@
 """A course folder: its configuration, its places and its gradebook."""
 
 import difflib
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -14,6 +13,7 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from goodfit_teach.errors import CourseError
 from goodfit_teach.files import composed, is_another, write_atomically
+from goodfit_teach.store.seed import load_seed
 from goodfit_teach.text.terminal import say
 
 if TYPE_CHECKING:
@@ -124,11 +124,7 @@ class Course:
     @cached_property
     def seed(self) -> int:
         """The secret from which hidden inputs are drawn, made on first use."""
-        path = self.private / "seed"
-        with FileLock(self.private / "seed.lock"):
-            if not path.exists():
-                write_atomically(path, str(secrets.randbits(128)).encode())
-        return int(path.read_text(encoding="utf-8"))
+        return load_seed(self.private / "seed")
 
     @contextmanager
     def lock(self) -> Iterator[None]:

@@ -18,6 +18,7 @@ from pathlib import Path
 import pytest
 
 from goodfit_teach.grades.totals import load_grades
+from goodfit_teach.store.course import Course
 from goodfit_teach.store.lookups import load_people
 from tests.classes import cell, edit_master
 from tests.cycle.commands import run
@@ -71,6 +72,36 @@ def test_it_exports_the_same_marks_at_once_and_after_a_regrade(old):
     old.run("received", "toy", "--undo", "hal")
     assert load_grades(old.course, "toy")["hal"].status == "time unknown"
     assert "1 older" in old.run("collect", "toy", ".goodfit/attempts/toy/bo/1", "--student", "bo")
+
+
+def test_the_seed_of_either_format_draws_the_same_inputs(old):
+    path = old.course.private / "seed"
+    bare = path.read_text(encoding="utf-8")
+    exports_the_same(old)
+    assert (path.read_text(encoding="utf-8"), old.course.seed) == (bare, int(bare))
+    path.write_text(json.dumps({"format": 2, "seed": bare}), encoding="utf-8")
+    assert "0 graded, 7 unchanged" in old.run("grade", "toy")
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        ('{"format": 9, "seed": "1"}', "newer goodfit"),
+        ('{"format": 2}', "damaged"),
+        ("", "damaged"),
+    ],
+)
+def test_a_seed_that_cannot_be_read_is_refused_and_kept(old, saved, cause):
+    (path := old.course.private / "seed").write_text(saved, encoding="utf-8")
+    assert cause in old.refuses("grade", "toy")
+    assert path.read_text(encoding="utf-8") == saved
+
+
+def test_a_new_seed_has_a_version_and_outlasts_a_kill(old):
+    (path := old.course.private / "seed").unlink()
+    assert killed_at(1, lambda: Course.open(old.root).seed) and not path.exists()
+    seed = Course.open(old.root).seed
+    assert json.loads(path.read_bytes()) == {"format": 2, "seed": str(seed)}
 
 
 def resubmit(room, student, edit):
