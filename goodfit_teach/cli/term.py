@@ -216,7 +216,7 @@ def collect(
 @click.option("--column", metavar="NAME", help="The sheet's column, if not named after the ID.")
 @click.option("--missing-as-zero", is_flag=True, help="Give 0 for work that is overdue and absent.")
 @click.option("--no-scale", is_flag=True, help="Do not scale marks to the sheet's maximum.")
-@click.option("--overwrite", is_flag=True, help="Replace other marks that the sheet already has.")
+@click.option("--overwrite", is_flag=True, help="Also replace marks that were entered in the LMS.")
 def export(
     file: Path,
     into: Path | None,

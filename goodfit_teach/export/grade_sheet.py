@@ -13,6 +13,7 @@ from goodfit_teach.store.attempts import read_history
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.lookups import load_people
 from goodfit_teach.store.people import squashed
+from goodfit_teach.store.uploads import Uploads
 from goodfit_teach.text.wording import count, points, some
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[Ee]\+?\d\d?)?")
@@ -102,12 +103,13 @@ def fill(
     column: int,
     assignment: str,
     everyone: Mapping[str, StudentGrade],
+    uploads: Uploads,
     *,
     missing_as_zero: bool,
     scale: bool,
     overwrite: bool,
 ) -> list[str]:
-    """Fills a column with the final marks. It changes a mark that is there only if asked."""
+    """Fills a column with the final marks. It changes someone else's mark only if asked."""
     listed, sheet = grades.listed, grades.listed.table
     heading = sheet.header[column]
     if kind := NOT_POINTS.search(heading):
@@ -135,11 +137,12 @@ def fill(
         there = _number(row[column])
         if there is None or round(there, 2) != round(mark, 2):  # An LMS keeps two decimals.
             if row[column].casefold() not in UNMARKED:
-                if not overwrite:
+                if not (overwrite or uploads.is_ours(grade.student, there)):
                     left.append(f"{student} ({row[column]} there, {points(mark)} here)")
                     continue
                 replaced.append(f"{student} ({row[column]} to {points(mark)})")
             _edit(grades, row, column, points(mark).replace(".", "," if comma else "."))
+        uploads.note(grade.student, there, mark)
         filled += 1
 
     lines = [f"{assignment}: {count(filled, 'mark')} in the column {heading!r}.", *sorted(notes)]

@@ -13,6 +13,7 @@ from goodfit_teach.grades.totals import StudentGrade, final_mark, load_grades
 from goodfit_teach.store.categories import EXAMPLE
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.lookups import load_deadline
+from goodfit_teach.store.uploads import Uploads
 from goodfit_teach.text.wording import count, points, some
 
 
@@ -47,6 +48,7 @@ def export_into(
     grades = read_grade_sheet(course, sheet, assignments)
     columns = choose_columns(course, grades, assignments, heading)
     lines, marks = [], _load(course, list(columns), missing_as_zero)
+    uploads = {assignment: Uploads(course, assignment, sheet) for assignment in columns}
     for assignment, column in columns.items():
         everyone = marks[assignment]
         lines += fill(
@@ -54,6 +56,7 @@ def export_into(
             column,
             assignment,
             everyone,
+            uploads[assignment],
             missing_as_zero=missing_as_zero,
             scale=scale,
             overwrite=overwrite,
@@ -66,6 +69,8 @@ def export_into(
             if name not in columns
         ]
     write_atomically(path, grades.content())
+    for upload in uploads.values():
+        upload.save()
     return [*lines, *_weights(course, marks), *strangers(grades), f"Wrote {path}."]
 
 

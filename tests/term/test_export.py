@@ -94,6 +94,24 @@ def test_into_leaves_a_mark_that_was_changed_in_the_lms_unless_asked(marked, the
     assert (marked.root / "out.csv").read_bytes() == template.format(a=7.5, b="EX").encode()
 
 
+def test_into_replaces_its_own_upload_but_no_edit_in_the_lms(marked):
+    def exported_from(sheet):
+        marked.run("export", "out.csv", "--into", sheet)
+        return (marked.root / "out.csv").read_text(encoding="utf-8").split()[1:]
+
+    def download(ada, bo):
+        return marked.write("in.csv", f"Username,hw_1\nada,{ada}\nbo_li,{bo}\n")
+
+    assert exported_from(download("", "")) == ["ada,7.5", "bo_li,0"]
+    sheet = download("7.50", "3")
+    for essay, total in ((2, 6.5), (1, 5.5)):  # The first of these is never uploaded.
+        marked.mark("ada", essay=essay)
+        assert exported_from(sheet) == [f"ada,{total}", "bo_li,3"]
+    # Someone has put her earlier mark back, so the next download looks like the last.
+    assert exported_from(download("7.50", "3")) == ["ada,7.50", "bo_li,3"]
+    assert exported_from(download("5.5", "3")) == ["ada,5.5", "bo_li,3"]
+
+
 def test_a_column_with_another_name_must_be_named(marked):
     sheet = marked.write("in.csv", "Username,hw_1 quiz,hw_10,Homework One\nada,,,\n")
     assert "'Homework One'" in marked.refuses("export", "out.csv", "--into", sheet)
