@@ -91,6 +91,8 @@ def test_late_work_has_one_total_everywhere_and_goes_out_as_it_is_now(formgrader
         "manage_students/ada/hw_1",
     ):
         expect(visit(path).locator("#main-table")).to_contain_text("7.2 / 10")
+    for path in ("gradebook", "gradebook/hw_1"):  # the average of her 7.2 and the 9 of li
+        expect(visit(path).locator("#main-table")).to_contain_text("8.1 / 10")
     expect(visit("manage_students").locator("tr", has_text="Ada")).to_contain_text("7.2 /")
     press(visit("manage_assignments"), "hw_1", "release-feedback")
     (released,) = room.root.glob("exchange/goodfit/feedback/ada/*/hw_1.html")

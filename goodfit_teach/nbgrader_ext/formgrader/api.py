@@ -1,5 +1,6 @@
 """What Formgrader's tables show: goodfit's totals and due dates, quickly in a large class."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -39,7 +40,24 @@ class CourseAPI(NbGraderAPI):
             row["display_duedate"] = due.strftime(self.timestamp_format)
             row["duedate_notimezone"] = due.replace(tzinfo=None).isoformat()
             row["duedate_timezone"] = str(due.tzinfo)
+        if row and row["average_score"] and (late := self.penalties(assignment_id)):
+            with self.gradebook as gradebook:
+                graded = gradebook.find_assignment(assignment_id).num_submissions
+            row["average_score"] -= late.total() / graded
         return row
+
+    def get_notebooks(self, assignment_id: str) -> list[Row]:
+        rows, late = super().get_notebooks(assignment_id), self.penalties(assignment_id)
+        for row in rows:
+            row["average_score"] -= late[row["name"]] / (row["num_submissions"] or 1)
+        return rows
+
+    def penalties(self, assignment: str) -> Counter[str]:
+        """Adds up what the late policy takes from the class's submissions, by notebook."""
+        taken = Counter[str]()
+        for grade in load_penalized(self.course, assignment).values():
+            taken.update({} if grade.from_partner else grade.penalty_by_notebook())
+        return taken
 
     def get_submissions(self, assignment_id: str) -> list[Row]:
         rows = super().get_submissions(assignment_id)
