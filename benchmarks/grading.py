@@ -23,7 +23,14 @@ from goodfit_teach.notebooks.master import HIDDEN_CHECKS
 from goodfit_teach.store.course import CONFIG_FILE, Course
 
 ROOT = Path(__file__).parent.parent
-STOCK_CONFIG = "c = get_config()\nc.CourseDirectory.course_id = 'goodfit'\n"
+# Jupyter finds free ports, and lets them go until the kernel has started. Another stock process may
+# take one meanwhile, which kills that kernel. Sockets in each course's own folder cannot clash.
+STOCK_CONFIG = """
+c = get_config()
+c.CourseDirectory.course_id = "goodfit"
+c.KernelManager.transport = "ipc"
+c.KernelManager.ip = {sockets!r}
+"""
 Right = set[tuple[str, str]]  # students and cells with full marks
 REPEATS = 3  # of goodfit's short runs; stock's long ones average themselves
 BENCH: dict[str, object] = {
@@ -85,7 +92,8 @@ def stock_course(folder: Path, ours: Course, assignment: str, students: list[str
         shutil.copy(checks, source)
     for student in students:
         shutil.copytree(ours.submitted(student), folder / "submitted" / student)
-    (folder / CONFIG_FILE).write_text(STOCK_CONFIG, encoding="utf-8")
+    config = STOCK_CONFIG.format(sockets=str(folder / "kernel"))
+    (folder / CONFIG_FILE).write_text(config, encoding="utf-8")
     seconds((folder, f"nbgrader generate_assignment {assignment}"))
     return folder
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from benchmarks import instructor, student
+from benchmarks import instructor, pages, student
 from benchmarks.tables import duration, print_table
 from goodfit_teach.authoring.layout import lay_out
 from goodfit_teach.store.course import Course
@@ -29,7 +29,7 @@ def classes(blank: Course, options: argparse.Namespace) -> None:
         course = Course.open(shutil.copytree(blank.root, blank.root.with_name(f"class{size}")))
         commands[size] = dict(instructor.commands(course, options.assignment, size, options.seed))
         if "formgrader" in options.only:
-            formgrader[size] = dict(instructor.formgrader(course, options.assignment))
+            formgrader[size] = dict(pages.formgrader(course, options.assignment))
         shutil.rmtree(course.root)
     columns = [*(f"{size:,} students" for size in commands), "Growth"]
     print_table("commands", ["Command", *columns], by_size(commands))

@@ -1,6 +1,8 @@
 """Prints results as Markdown, each table under the name that marks its place in the manual."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+Times = Iterator[tuple[str, float]]  # what was waited for, and the seconds
 
 
 def print_table(name: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
