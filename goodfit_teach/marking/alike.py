@@ -1,5 +1,6 @@
 """Orders answers so that alike ones come one after another."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -19,7 +20,7 @@ def alike_order(answers: Mapping[str, str]) -> list[str]:
     names = list(answers)
     words = [sorted(set(WORD.findall(answers[name][:LONGEST].casefold()))) for name in names]
     uses = Counter(word for answer in words for word in answer)
-    weight = {word: np.log((1 + len(names)) / count) ** 2 for word, count in uses.items()}
+    weight = {word: math.log((1 + len(names)) / count) ** 2 for word, count in uses.items()}
     lengths = np.sqrt([sum(weight[word] for word in answer) or 1 for answer in words])
     places = defaultdict(list)
     for place, answer in enumerate(words):

@@ -1,9 +1,10 @@
 """One assignment as the marking page sees it, whether that page is served or packed."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from goodfit_teach.autograder.result import Result
+from goodfit_teach.autograder.result import Mark
 from goodfit_teach.errors import CourseError
 from goodfit_teach.grades.rubrics import follow_master
 from goodfit_teach.grades.totals import StudentGrade, grades_in
@@ -17,6 +18,7 @@ from goodfit_teach.notebooks.guides import check_rubrics
 from goodfit_teach.notebooks.master import Json
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.digests import digest
+from goodfit_teach.store.entries import CellKey
 from goodfit_teach.store.lookups import load_markbook
 from goodfit_teach.store.marking_log import load_flags
 from goodfit_teach.store.masters import load_master
@@ -47,7 +49,11 @@ class Session:
         grades = {s: grade for s, grade in grades_in(book).items() if not grade.from_partner}
         by_alias = ((alias, grades.get(s)) for alias, s in sorted(self.students.items()))
         graded = {alias: grade for alias, grade in by_alias if grade and grade.result}
-        results = {alias: grade.result for alias, grade in graded.items() if grade.result}
+        marks: dict[CellKey, dict[str, Mark]] = defaultdict(dict)
+        for alias, grade in graded.items():
+            if grade.result and grade.result.status == "graded":
+                for mark in grade.result.marks:
+                    marks[mark.notebook, mark.cell][alias] = mark
         questions = [
             {
                 "id": question.id,
@@ -59,7 +65,7 @@ class Session:
                 "model": question.model_answer,
                 "notes": question.notes,
                 "rubric": rubric_of(book, question),
-                "order": _order(question, results),
+                "order": _order(question, marks[question.cell]),
                 "rows": {a: row_of(book, flags, g.student, question) for a, g in graded.items()},
             }
             for question in self.questions.values()
@@ -120,14 +126,8 @@ def _student(grade: StudentGrade) -> Json:
     }
 
 
-def _order(question: Question, results: dict[str, Result]) -> list[str]:
+def _order(question: Question, marks: dict[str, Mark]) -> list[str]:
     """Lists the answers to one question. Code is ordered by its mark and what the checks found."""
-    marks = {
-        alias: mark
-        for alias, result in results.items()
-        for mark in result.marks
-        if result.status == "graded" and (mark.notebook, mark.cell) == question.cell
-    }
     if question.by_hand:
         return alike_order({alias: mark.answer for alias, mark in marks.items()})
     found = {a: (m.earned or 0, [f.message for f in m.findings]) for a, m in marks.items()}

@@ -292,7 +292,7 @@ def _digest(content: Mapping[str, bytes]) -> str:
 
 
 def _archive(course: Course, assignment: str, student: str) -> Path:
-    return course.private / "attempts" / assignment / student
+    return course.private.joinpath("attempts", assignment, student)
 
 
 def _stage(archive: Path, content: Mapping[str, bytes], attempt: Attempt) -> Path:

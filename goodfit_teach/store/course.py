@@ -84,13 +84,13 @@ class Course:
         return self._folders["solution"] / assignment
 
     def submitted(self, student: str = "", assignment: str = "") -> Path:
-        return self._folders["submitted"] / student / assignment
+        return self._folders["submitted"].joinpath(student, assignment)
 
     def autograded(self, student: str = "", assignment: str = "") -> Path:
-        return self._folders["autograded"] / student / assignment
+        return self._folders["autograded"].joinpath(student, assignment)
 
     def feedback(self, student: str = "", assignment: str = "") -> Path:
-        return self._folders["feedback"] / student / assignment
+        return self._folders["feedback"].joinpath(student, assignment)
 
     @property
     def private(self) -> Path:

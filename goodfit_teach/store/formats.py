@@ -46,7 +46,8 @@ def write_json(path: Path, fields: Mapping[str, Any]) -> None:
 
 def known_fields(kind: Any, saved: Mapping[str, Any]) -> Any:
     """Builds the dataclass `kind` from those saved fields that it has."""
-    return kind(**{name: saved[name] for name in saved.keys() & kind.__dataclass_fields__.keys()})
+    unknown = saved.keys() - kind.__dataclass_fields__.keys()
+    return kind(**{name: saved[name] for name in saved.keys() - unknown} if unknown else saved)
 
 
 def _plain(value: Any) -> Any:

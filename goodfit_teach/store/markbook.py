@@ -36,6 +36,7 @@ from goodfit_teach.text.times import naive_utc
 from goodfit_teach.text.wording import points
 
 Place = tuple[Kind, CellKey]
+BY_HAND = ("manual_score", "extra_credit", "manual_comment")  # nbgrader's columns for a `Given`
 RESCORED = ", rescored by "  # joins the marker's name to that of whoever edited a rubric item
 
 
@@ -264,15 +265,15 @@ class Markbook:
         self._entered, self._regraded, self._new_rubrics = [], set(), {}
 
     def _shown(self) -> Iterator[tuple[str, Kind, CellKey, Given]]:
-        """Yields what each of nbgrader's rows shows as a person's mark or comment."""
+        """Yields what nbgrader's rows show as a person's mark or comment, or have ceased to."""
         for student in self.rows.submissions:
-            for cell in self.points:
-                if row := self.rows.cell("mark", student, cell):
-                    given = Given(row["manual_score"], row["extra_credit"])
-                    yield student, "mark", cell, given.tidied()
-            for cell in self.rows.layout.cells["comment"]:
-                if row := self.rows.cell("comment", student, cell):
-                    yield student, "comment", cell, Given(comment=row["manual_comment"]).tidied()
+            entered = self.history.get(student, {})
+            for kind, cells in self.rows.layout.cells.items():
+                for cell in cells:
+                    row = self.rows.cell(kind, student, cell)
+                    shown = row and tuple(map(row.get, BY_HAND))
+                    if shown and (shown != NOTHING or (kind, cell) in entered):
+                        yield student, kind, cell, Given(*shown).tidied()
 
     def _worth(self, kind: Kind, cell: CellKey) -> float | None:
         return self.points[cell] if kind == "mark" else None

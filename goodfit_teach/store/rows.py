@@ -65,7 +65,7 @@ class Rows:
         def read(query: Select) -> list[Row]:
             found = db.execute(query)
             columns = list(found.keys())
-            return [dict(zip(columns, row, strict=True)) for row in found]
+            return [dict(zip(columns, row, strict=True)) for row in found.all()]
 
         def of_submissions(query: Select) -> list[Row]:
             ours = query.where(SUBMISSION.c.assignment_id == layout.id)
