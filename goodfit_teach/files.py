@@ -1,4 +1,4 @@
-"""Reading and writing a course's files so that a crash or a planted link does no harm."""
+"""Naming, listing and packing a course's files, so that a planted link does no harm."""
 
 import fnmatch
 import io
@@ -8,22 +8,6 @@ import unicodedata
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Writes a file so that a reader sees the old one or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    except OSError as error:
-        error.filename = str(path)  # the name that the user knows
-        if os.name == "nt" and isinstance(error, PermissionError):
-            error.strerror = f"{error.strerror}. If another program has it open, close it there"
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def composed(text: str) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from goodfit.checks.checks_file import SUFFIX
+from goodfit.files import write_atomically
 from goodfit.handout.merge import merge
 from goodfit.handout.rule import Action, decide, fingerprint, first_release
 
@@ -32,12 +33,12 @@ def unpack(folder: Path) -> Iterator[str]:
         for entry in archive.namelist():
             name, new = entry.removeprefix(f"{ORIGINALS}/"), archive.read(entry)
             if not (folder / name).exists():
-                _write(folder / name, new)
+                write_atomically(folder / name, new)
                 added += 1
             elif said := _update(folder, name, new):
                 yield said
             if _read(folder / GIVEN / name) != new:  # last, so that a killed run can be repeated
-                _write(folder / GIVEN / name, new)
+                write_atomically(folder / GIVEN / name, new)
     if added:
         yield f"New files in course/ and assignments/: {added}."
 
@@ -58,20 +59,20 @@ def _update(folder: Path, name: str, new: bytes) -> str:
         return ""
     if action is Action.REPLACE:
         if name.endswith(SUFFIX):
-            _write(folder / REPLACED / mine, b"")
-        _write(folder / name, new)
+            write_atomically(folder / REPLACED / mine, b"")
+        write_atomically(folder / name, new)
         if was_replaced(folder, fingerprint(name, new)):
             return f"{name} is back at an earlier version. Is this the latest handout?"
         return f"Updated {name}."
     backup = f"{BACKUPS}/{_labelled(name, mine[:6])}"
     kept = f"What you wrote is kept, and the notebook as it was is `{backup}`."
     if merged := _merged(name, present, given, new, f"**This notebook has been updated.** {kept}"):
-        _write(folder / backup, present)
-        _write(folder / name, merged)
+        write_atomically(folder / backup, present)
+        write_atomically(folder / name, merged)
         return f"Updated {name}. {kept}"
     beside = _labelled(name, f"new-{fingerprint(name, new)[:6]}")
     if not (folder / beside).exists():
-        _write(folder / beside, new)
+        write_atomically(folder / beside, new)
     return f"You changed {name}, so it stays. Its new version is {beside}."
 
 
@@ -94,11 +95,3 @@ def _labelled(name: str, label: str) -> str:
 
 def _read(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() else None
-
-
-def _write(path: Path, content: bytes) -> None:
-    """Writes a file whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from goodfit.checks.checks_file import SUFFIX, ChecksFile, dump_checks
+from goodfit.files import write_atomically
 from goodfit_teach.authoring import solutions
 from goodfit_teach.authoring.starter import below, files_at, fingerprints, read_record
 from goodfit_teach.autograder.reference import Judged
@@ -10,7 +11,7 @@ from goodfit_teach.autograder.run import open_autograder
 from goodfit_teach.autograder.suites import equivalent
 from goodfit_teach.autograder.verify import verify_blank, verify_reference, verify_suites
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import regular_files, write_atomically
+from goodfit_teach.files import regular_files
 from goodfit_teach.grades.editing import register
 from goodfit_teach.grades.rubrics import follow_master
 from goodfit_teach.notebooks.guides import check_rubrics

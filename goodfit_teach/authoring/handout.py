@@ -8,6 +8,7 @@ from importlib import metadata, resources
 from pathlib import Path, PurePosixPath
 
 from goodfit.checks.checks_file import SUFFIX
+from goodfit.files import write_atomically
 from goodfit.handout.rule import fingerprint
 from goodfit.handout.unpack import ORIGINALS
 from goodfit_teach.authoring.audience import EXCHANGE, SELF_STUDY, without_tagged
@@ -17,7 +18,7 @@ from goodfit_teach.authoring.due_cell import showing_due_date
 from goodfit_teach.authoring.publishable import publishable
 from goodfit_teach.authoring.starter import starter
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import regular_files, write_atomically, zipped
+from goodfit_teach.files import regular_files, zipped
 from goodfit_teach.notebooks.first_cell import FOLDER, with_first_cell
 from goodfit_teach.notebooks.master import HIDDEN_CHECKS
 from goodfit_teach.notebooks.reading import LITTER

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from goodfit.files import write_atomically
 from goodfit_teach.authoring.starter import (
     FILES,
     FOLDERS,
@@ -13,7 +14,6 @@ from goodfit_teach.authoring.starter import (
     write_record,
 )
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
 from goodfit_teach.grades.editing import register
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.masters import load_master

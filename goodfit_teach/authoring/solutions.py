@@ -8,8 +8,8 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
+from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
 from goodfit_teach.notebooks.guides import read_guide
 from goodfit_teach.notebooks.master import Json, MasterNotebook, Role
 from goodfit_teach.notebooks.stamp import stamp

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from goodfit.files import write_atomically
 from goodfit.handout.rule import Action, decide, edited, first_release
 from goodfit_teach.authoring.starter import (
     ASSIGNMENT_FOLDERS,
@@ -21,7 +22,6 @@ from goodfit_teach.authoring.starter import (
     write_record,
 )
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
 from goodfit_teach.grades.editing import register
 from goodfit_teach.grades.rubrics import follow_master
 from goodfit_teach.notebooks.stamp import worked_in

@@ -13,8 +13,8 @@ def feedback(assignment: str, no_release: bool) -> None:
 
     The pages go to the exchange, and into a zip for the LMS.
     """
-    from goodfit_teach.exchange import actions
-    from goodfit_teach.exchange.base import SERVES_STUDENTS
+    from goodfit_teach.exchange.boxes import UNREACHED, release_feedback
+    from goodfit_teach.exchange.folders import SERVES_STUDENTS
     from goodfit_teach.export.feedback_zip import write_feedback_zip, write_partners_zip
     from goodfit_teach.feedback.run import write_feedback
     from goodfit_teach.store.course import Course
@@ -30,7 +30,8 @@ def feedback(assignment: str, no_release: bool) -> None:
         if not SERVES_STUDENTS:
             say(f"The pages are in {course.feedback('STUDENT', assignment)}.")
         elif summary.written:
-            actions.run(course, "ReleaseFeedback", assignment, pages_are_current=True)
+            if unreached := release_feedback(course, assignment, summary.written):
+                say(UNREACHED.format(", ".join(unreached)))
             say("Released: students can fetch it in Assignment List.")
         if archive := write_feedback_zip(course, assignment, summary.written):
             say(f"For the LMS: {archive}")

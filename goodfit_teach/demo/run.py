@@ -7,11 +7,11 @@ from contextlib import chdir
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from goodfit.files import write_atomically
 from goodfit_teach.authoring.layout import lay_out
 from goodfit_teach.demo import blackboard
 from goodfit_teach.demo.submissions import made_up_submissions
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
 from goodfit_teach.grades.editing import editing
 from goodfit_teach.grades.totals import load_grades
 from goodfit_teach.sandbox.guest.confinement import unavailable

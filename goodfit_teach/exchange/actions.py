@@ -15,7 +15,7 @@ LOG = logging.getLogger(__name__)
 LOG.addFilter(lambda record: record.levelno < logging.CRITICAL)
 
 
-def run(course: Course, action: str, assignment: str, student: str = "*", **options: Any) -> Any:
+def run(course: Course, action: str, assignment: str, student: str = "*") -> Any:
     """Runs one of ExchangeFactory's actions, such as "Collect", and returns its plugin."""
     directory = CourseDirectory(
         config=course.config, root=str(course.root), assignment_id=assignment, student_id=student
@@ -26,8 +26,6 @@ def run(course: Course, action: str, assignment: str, student: str = "*", **opti
         config=course.config,
         log=LOG,
     )
-    for name, value in options.items():  # Another exchange's plugin passes over them.
-        setattr(plugin, name, value)
     try:
         plugin.start()
     except ExchangeError as error:

@@ -40,16 +40,12 @@ class Collect(Exchange, default.ExchangeCollect):
     def init_src(self) -> None:
         if self.before_duedate:
             self.fail("The latest submission always counts. Set a late policy for late work.")
-        self.lay_out()
-        self.inbound = self.course_folder / "inbound"
+        self.folders.lay_out()
+        self.inbound = self.folders.course / "inbound"
         self.instructors = {os.geteuid(), self.inbound.stat().st_uid}
         self.course = Course.of(self.coursedir, self.config)
-        try:
-            self.collected = Collected(
-                self.course.require(self.coursedir.assignment_id), "the exchange"
-            )
-        except CourseError as error:
-            self.fail(str(error))
+        assignment = self.course.require(self.coursedir.assignment_id)
+        self.collected = Collected(assignment, "the exchange")
 
     def copy_files(self) -> None:
         collected = self.collected

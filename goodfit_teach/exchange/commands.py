@@ -3,7 +3,7 @@
 from copy import deepcopy
 
 from goodfit_teach.exchange import actions
-from goodfit_teach.exchange.base import SERVES_STUDENTS
+from goodfit_teach.exchange.folders import SERVES_STUDENTS
 from goodfit_teach.grades.schedule import describe, read_due_date, set_due_date
 from goodfit_teach.intake.summary import Collected
 from goodfit_teach.store.attempts import read_history, read_timestamp

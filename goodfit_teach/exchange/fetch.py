@@ -8,7 +8,8 @@ from typing import Any
 
 from nbgrader.exchange import default
 
-from goodfit_teach.exchange.base import COLON, Exchange
+from goodfit_teach.exchange.base import Exchange
+from goodfit_teach.exchange.folders import COLON
 from goodfit_teach.exchange.keys import own_box
 
 

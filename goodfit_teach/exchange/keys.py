@@ -11,7 +11,7 @@ import secrets
 import stat
 from pathlib import Path
 
-from goodfit_teach.files import write_atomically
+from goodfit.files import write_atomically
 
 KEY = re.compile(r"[0-9a-f]{48}")
 

@@ -2,6 +2,8 @@
 
 from traitlets.config import Config
 
+RELEASE_FEEDBACK = "goodfit_teach.exchange.feedback.ReleaseFeedback"
+
 
 def use_exchange(c: Config) -> None:
     # As import strings, so that reading the configuration stays quick.
@@ -12,5 +14,5 @@ def use_exchange(c: Config) -> None:
     c.ExchangeFactory.fetch_assignment = f"{package}.fetch.FetchAssignment"
     c.ExchangeFactory.submit = f"{package}.submit.Submit"
     c.ExchangeFactory.collect = f"{package}.collect.Collect"
-    c.ExchangeFactory.release_feedback = f"{package}.feedback.ReleaseFeedback"
+    c.ExchangeFactory.release_feedback = RELEASE_FEEDBACK
     c.ExchangeFactory.fetch_feedback = f"{package}.fetch.FetchFeedback"

@@ -6,8 +6,8 @@ from pathlib import Path
 from nbgrader.exchange import abc, default
 
 from goodfit_teach.authoring.publishable import publishable
-from goodfit_teach.errors import CourseError
-from goodfit_teach.exchange.base import READABLE, Exchange
+from goodfit_teach.exchange.base import Exchange
+from goodfit_teach.exchange.folders import READABLE
 
 
 class ReleaseAssignment(Exchange, default.ExchangeReleaseAssignment):
@@ -15,13 +15,12 @@ class ReleaseAssignment(Exchange, default.ExchangeReleaseAssignment):
 
     def start(self) -> None:
         """Starts as nbgrader's does, but on Windows too."""
-        if not self.coursedir.groupshared:
-            self.ensure_root()
-        abc.Exchange.start(self)
+        with self.refusing():
+            abc.Exchange.start(self)
 
     def init_dest(self) -> None:
-        self.lay_out()
-        self.dest_path = str(self.course_folder / "outbound" / self.coursedir.assignment_id)
+        self.folders.lay_out()
+        self.dest_path = str(self.folders.course / "outbound" / self.coursedir.assignment_id)
 
     def copy_files(self) -> None:
         # Not needed on a student's side, where nbgrader loads every plugin too.
@@ -31,14 +30,11 @@ class ReleaseAssignment(Exchange, default.ExchangeReleaseAssignment):
         from goodfit_teach.store.lookups import load_deadline
 
         source, released = Path(self.src_path), Path(self.dest_path)
-        try:
-            files = publishable(source, self.coursedir.ignore)
-        except CourseError as error:
-            self.fail(str(error))
+        files = publishable(source, self.coursedir.ignore)
         course = Course.of(self.coursedir, self.config)
         deadline = load_deadline(course, self.coursedir.assignment_id)
         shared = self.coursedir.groupshared
-        with tempfile.TemporaryDirectory(prefix=".", dir=self.course_folder) as scratch:
+        with tempfile.TemporaryDirectory(prefix=".", dir=self.folders.course) as scratch:
             new = Path(scratch, "new")
             for file in files:
                 copy = new / file.relative_to(source)

@@ -4,7 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
-from goodfit_teach.files import write_atomically
+from goodfit.files import write_atomically
 from goodfit_teach.store.attempts import read_history
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.lookups import load_partners

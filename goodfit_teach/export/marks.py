@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
 from goodfit_teach.grades.totals import StudentGrade, final_mark
 from goodfit_teach.text.terminal import printable
 from goodfit_teach.text.times import duration

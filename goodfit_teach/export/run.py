@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
 from goodfit_teach.export.grade_sheet import choose_columns, fill, read_grade_sheet, strangers
 from goodfit_teach.export.marks import Marks, check_name, write_marks
-from goodfit_teach.files import write_atomically
 from goodfit_teach.grades.term import TERM_TOTAL, load_categories, term_grades
 from goodfit_teach.grades.totals import StudentGrade, final_mark, load_grades
 from goodfit_teach.store.categories import EXAMPLE

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from goodfit.files import write_atomically
 from goodfit_teach.feedback.page import Pages
-from goodfit_teach.files import write_atomically
 from goodfit_teach.grades.totals import load_grades
 from goodfit_teach.store.attempts import TIMESTAMP
 from goodfit_teach.store.course import Course

@@ -6,8 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
 from goodfit_teach.marking.page import render_page
 from goodfit_teach.marking.session import Session
 from goodfit_teach.notebooks.master import Json

@@ -13,7 +13,7 @@ from goodfit_teach.files import regular_files
 MB = 2**20
 MAX_FILES, MAX_FOLDER_BYTES = 2_000, 500 * MB
 MAX_NOTEBOOK_BYTES, MAX_CELLS = 50 * MB, 2_000
-LITTER = [".ipynb_checkpoints", "__pycache__", "*.pyc"]
+LITTER = [".ipynb_checkpoints", "__pycache__", "*.pyc", ".*.goodfit-partial"]
 LITTER += ["__MACOSX", "._*", ".DS_Store", "Thumbs.db", "desktop.ini"]  # from macOS and Windows
 SURROGATE = re.compile("[\ud800-\udfff]")
 

@@ -9,8 +9,8 @@ import os
 from importlib import resources
 from pathlib import Path
 
+from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
 from goodfit_teach.quiz.documents import documents
 from goodfit_teach.quiz.exam import Exam, draw_versions, plan_exam
 from goodfit_teach.quiz.lectures import ranges

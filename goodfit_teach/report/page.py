@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
 from goodfit_teach.grades.totals import load_grades
 from goodfit_teach.report import figures
 from goodfit_teach.report.similarity import alike_work

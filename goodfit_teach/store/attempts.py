@@ -15,8 +15,9 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any, Literal
 
+from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import regular_files, write_atomically
+from goodfit_teach.files import regular_files
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.formats import known_fields, read_json, write_json
 from goodfit_teach.store.limits import MAX_DEPTH

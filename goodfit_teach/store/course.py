@@ -11,8 +11,9 @@ from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config, PyFileConfigLoader
 
+from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import composed, is_another, write_atomically
+from goodfit_teach.files import composed, is_another
 from goodfit_teach.store.seed import load_seed
 from goodfit_teach.text.terminal import say
 

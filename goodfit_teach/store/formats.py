@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import write_atomically
 
 FORMAT = 2
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from goodfit.checks.verdict import Finding
+from goodfit.files import write_atomically
 from goodfit_teach.autograder.result import Mark, Result
-from goodfit_teach.files import write_atomically
 from goodfit_teach.notebooks.master import Json
 from goodfit_teach.store.digests import digest
 from goodfit_teach.store.formats import Damaged, known_fields, read_json, write_json

@@ -8,6 +8,7 @@ from goodfit_teach.grades.editing import editing
 from goodfit_teach.grading.run import grade
 from goodfit_teach.store.entries import Given
 from tests.classes import solved, submit
+from tests.cycle import commands
 
 
 def graded(course, *students):
@@ -84,3 +85,22 @@ def test_on_a_shared_exchange_only_a_students_own_key_opens_a_box(released, give
     assert run(released, "ReleaseFeedback", "toy").unreached == ["bob"]
     modes = {box.name: box.stat().st_mode & 0o777 for box in [boxes, *boxes.iterdir()]}
     assert modes == {"feedback": 0o711, "a" * 48: 0o755, "bob": 0o700}
+
+
+def test_the_command_releases_without_nbgrader_and_names_who_cannot_fetch(released, monkeypatch):
+    (released.root / "exchange").chmod(0o755)
+    graded(released, "ada")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    said = commands.run(released.root, "goodfit", "feedback", "toy")
+    assert "sqlalchemy" in said and "nbgrader.apps" not in said
+    assert "release it again: ada" in said
+    (page,) = released.root.glob("exchange/goodfit/feedback/ada/toy+*/toy.html")
+    assert "Written by ada." in page.read_text()
+
+
+def test_the_command_follows_settings_that_only_the_plugin_reads(released, tmp_path):
+    graded(released, "ada")
+    with (released.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write(f"c.ReleaseFeedback.root = {str(tmp_path / 'elsewhere')!r}\n")
+    commands.run(released.root, "goodfit", "feedback", "toy")
+    assert len(list(tmp_path.glob("elsewhere/goodfit/feedback/ada/toy+*/toy.html"))) == 1

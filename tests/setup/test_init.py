@@ -77,6 +77,7 @@ def test_a_file_is_refused(tmp_path):
 
 
 def test_a_file_that_cannot_be_written_is_named_as_it_was_typed(course):
-    (course.root / ".course.zip.partial").symlink_to("no/such/folder")
-    said = run(course.root, "goodfit", "handout", "course.zip", succeeds=False)
-    assert said == "Error: course.zip: No such file or directory.\n"
+    limited = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))"
+    goodfit = f"{limited}; from goodfit_teach.cli import main; main()"
+    said = run(course.root, "python", "-c", goodfit, "handout", "course.zip", succeeds=False)
+    assert said == "Error: course.zip: File too large.\n"
