@@ -47,7 +47,7 @@ def step_of_a_real_layer(question):
         block.backward(upstream)
         return lr * np.linalg.norm(dense.W.grad) / np.linalg.norm(weights)
 
-    return near(relative_step(c * W, k * ratio / relative_step(W, 1)), 5.1e-6)
+    return near(relative_step(c * W, k * ratio / relative_step(W, 1)), 5.1e-7)
 
 
 test_solved = solved_by(

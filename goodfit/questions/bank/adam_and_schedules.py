@@ -35,20 +35,20 @@ def first_step_of_adam(rng: np.random.Generator) -> Question | None:
         f"$\\beta_2 = {beta2}$ and the learning rate {lr}. A weight's first gradient is {g}. "
         "Ignoring $\\epsilon$, how long is that weight's first step?"
     )
-    facts = (
-        f"After one step $v$ is {number(v)} and $\\sqrt{{s}}$ is {number(root)}, and correction "
-        f"would restore each to {g}."
-    )
     step = lr * top / bottom
-    why = f"{facts} So this step is {lr} × {number(top)} / {number(bottom)} = {number(step)}."
+    why = (
+        f"After one step $v$ is {number(v)} and $\\sqrt{{s}}$ is {number(root)}, and correction "
+        f"would restore each to {g}. So this step is {lr} × {number(top)} / {number(bottom)} = "
+        f"{number(step)}."
+    )
     mistakes = [
         *(
-            (lr * above / below, f"This is the step of an Adam that {other}. {facts}")
+            (lr * above / below, f"This is the step of an Adam that {other}.")
             for other, (above, below) in versions.items()
         ),
-        (lr * g, f"This is plain SGD's step. Adam divides the gradient's size out. {facts}"),
-        (lr * top / bottom**2, f"This divides by $s$, and not by its square root. {facts}"),
-        (lr * top, f"This leaves out the division by the recent size of the gradient. {facts}"),
+        (lr * g, "This is plain SGD's step. Adam divides the gradient's size out."),
+        (lr * top / bottom**2, "This divides by $s$, and not by its square root."),
+        (lr * top, "This leaves out the division by the recent size of the gradient."),
     ]
     return numeric(rng, prompt, (step, why), mistakes, fixed(4))
 
@@ -73,21 +73,21 @@ def pull_on_two_weights(rng: np.random.Generator) -> Question | None:
     if decoupled:
         facts = "AdamW shrinks every weight by the same share, whatever the size of its gradients."
         why = f"{facts} So the pulls are in the ratio of the weights: {w_p} / {w_q}"
-        other = weights / sizes, f"This is what an L2 penalty inside Adam would do. {facts}"
+        other = weights / sizes, "This is what an L2 penalty inside Adam would do."
     else:
         facts = (
             "The penalty's term is in proportion to the weight, and Adam divides it, like the "
             "rest of the gradient, by the gradient's typical size."
         )
         why = f"{facts} So the ratio is ({w_p} / {size_p}) / ({w_q} / {size_q})"
-        other = weights, f"This is what AdamW or plain SGD would do. {facts}"
+        other = weights, "This is what AdamW or plain SGD would do."
     ratio = weights if decoupled else weights / sizes
     mistakes = [
         other,
-        (1, f"The pull is not the same for every weight. {facts}"),
-        (weights * sizes, f"This lets larger gradients strengthen the pull. {facts}"),
-        (weights / sizes**2, f"This divides by the square of the gradient's size. {facts}"),
-        (1 / sizes, f"This leaves out the weights, but a larger one is pulled harder. {facts}"),
+        (1, "The pull is not the same for all: it grows with the weight."),
+        (weights * sizes, "This lets larger gradients strengthen the pull, but they never do."),
+        (weights / sizes**2, "This divides by the square of the gradient's size."),
+        (1 / sizes, "This leaves out the weights, but a larger one is pulled harder."),
     ]
     shown = [(value, text) for value, text in mistakes if value >= 0.01]
     return numeric(rng, prompt, (ratio, f"{why} = {ratio:.3f}."), shown, fixed(3))
@@ -140,7 +140,7 @@ def rate_from_a_range_test(rng: np.random.Generator) -> Question | None:
     )
     slow = "It is safe, but the loss has barely begun to fall here, so its steps are far too short."
     fast = "The loss has climbed back up by this rate, so its steps are too long to learn with."
-    wrong = [Option(_power(r), f"{slow if r < best else fast} {facts}") for r in low + high]
+    wrong = [Option(_power(r), slow if r < best else fast) for r in low + high]
     points = [f"{min(loss_at(10.0**p), 99):.1f} at 1e{p}" for p in range(-6 - shift, 3 - shift)]
     alt = f"The loss against the learning rate, capped at 99: {', '.join(points)}."
     return replace(Question(prompt, right, wrong), figure=fig, alt=alt)
@@ -192,7 +192,7 @@ def settings_for_a_new_batch_size(rng: np.random.Generator) -> Question | None:
         rng,
         [
             (1, "The old rate would change how far an epoch takes the weights."),
-            (1 / k, "This moves the rate the wrong way."),
+            (1 / k, "This moves the rate the wrong way: larger batches need a higher rate."),
             (k**0.5, "The square root is a first guess for Adam, and not for SGD."),
         ],
     )
@@ -204,9 +204,9 @@ def settings_for_a_new_batch_size(rng: np.random.Generator) -> Question | None:
             (k, "Larger batches mean fewer steps in an epoch, and smaller ones mean more."),
         ],
     )
-    rates = [Option(f"{lr * k:.4f}", rule), Option(f"{lr * factor:.4f}", f"{slip} {rule}")]
+    rates = [Option(f"{lr * k:.4f}", rule), Option(f"{lr * factor:.4f}", slip)]
     lengths = [
         Option(f"{steps / k:,.0f}", count),
-        Option(f"{steps * times:,.0f}", f"{miscount} {count}"),
+        Option(f"{steps * times:,.0f}", miscount),
     ]
     return crossed(prompt, "The rate {}, for {} steps", rates, lengths)

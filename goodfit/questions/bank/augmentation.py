@@ -86,32 +86,32 @@ def cost_of_noise(rng: np.random.Generator) -> Question | None:
         f"independent noise with mean 0 and standard deviation {sigma} to each input. What is the "
         "squared error $(w \\cdot x - y)^2$, on average over the noisy copies?"
     )
-    facts = f"The noise adds $\\sigma^2 \\sum_j w_j^2$ = {sigma}² × {squares} = {number(penalty)}."
     why = (
-        f"The clean error is {r}, and its square is {r**2}. {facts} That is an L2 penalty, and "
-        f"the total is {r**2 + penalty:.2f}."
+        f"The clean error is {r}, and its square is {r**2}. The noise adds $\\sigma^2 \\sum_j "
+        f"w_j^2$ = {sigma}² × {squares} = {number(penalty)}. That is an L2 penalty, and the total "
+        f"is {r**2 + penalty:.2f}."
     )
     mistakes = [
-        (r**2, f"The noise averages to zero in the error, but not in the error's square. {facts}"),
+        (r**2, "The noise averages to zero in the error, but not in the error's square."),
         (penalty, f"This is the cost of the noise alone. Add the clean squared error, {r**2}."),
-        (r**2 + sigma**2, f"Each input's noise is multiplied by that input's weight. {facts}"),
+        (r**2 + sigma**2, "Each input's noise is multiplied by that input's weight."),
         (
             r**2 + sigma * squares,
-            f"This uses the noise's standard deviation, and not its variance. {facts}",
+            "This uses the noise's standard deviation, and not its variance.",
         ),
         (
             r**2 + sigma**2 * abs(w).sum(),
-            f"This is an L1 penalty, but a weight multiplies a variance by its square. {facts}",
+            "This is an L1 penalty, but a weight multiplies a variance by its square.",
         ),
         (
             r**2 + (sigma * abs(w).sum()) ** 2,
             f"This adds the standard deviations {terms(sigma * abs(w))}. For independent noise, "
-            f"it is the variances that add. {facts}",
+            f"it is the variances that add.",
         ),
         (
             (abs(r) + np.sqrt(penalty)) ** 2,
             "This lets the noise always make the error worse. It helps just as often, so the "
-            f"cross term averages to zero. {facts}",
+            "cross term averages to zero.",
         ),
     ]
     return numeric(rng, prompt, (r**2 + penalty, why), mistakes, fixed(2))
@@ -129,27 +129,28 @@ def error_after_a_leak(rng: np.random.Generator) -> Question | None:
         f"error rate is {error}. About what error rate does the dev set report?"
     )
     others = "its one other copy is" if copies == 2 else "both of its other copies are"
-    facts = (
-        f"A dev picture is new to the network only if {others} in the dev set too, which has the "
-        f"chance {number(alone)}."
-    )
     why = (
-        f"{facts} So the dev error is {number(alone)} × {error} = {alone * error:.3f}, although "
-        f"the true error is {error}. Split first, and then augment the training set alone."
+        f"A dev picture is new to the network only if {others} in the dev set too, which has the "
+        f"chance {number(alone)}. So the dev error is {number(alone)} × {error} = "
+        f"{alone * error:.3f}, although the true error is {error}. Split first, and then augment "
+        f"the training set alone."
     )
     mistakes = [
-        (error, f"This is the honest error, which needs the split to come first. {facts}"),
-        (0, f"Many dev pictures have a copy in the training set, but not all of them. {facts}"),
+        (error, "This is the honest error, which needs the split to come first."),
+        (0, "Many dev pictures have a copy in the training set, but not all of them do."),
         (
             alone * share * error,
-            f"This counts the dev picture itself, which we know to be in the dev set. {facts}",
+            "This counts the dev picture itself, which we know to be in the dev set.",
         ),
-        (alone, f"This has every new picture wrong, but only {error:.0%} of them are. {facts}"),
+        (alone, f"This has every new picture wrong, but only {error:.0%} of them are."),
         (
             (1 - alone) * error,
-            f"This charges the errors to the leaked pictures, which are always right. {facts}",
+            "This charges the errors to the leaked pictures, which are always right.",
         ),
-        (error / copies, f"The number of copies does not simply divide the error. {facts}"),
+        (
+            error / copies,
+            "The copies do not simply divide the error. One copy in training is enough.",
+        ),
     ]
     return numeric(rng, prompt, (alone * error, why), mistakes, fixed(3))
 
@@ -193,13 +194,16 @@ def augmentation_from_its_effect(rng: np.random.Generator) -> Question | None:
     )
     moving = f"Faint noise, and moves of up to {reach} pixels"
     kinds = {
-        "Faint noise on each pixel, with no moves of any kind": "Noise alone leaves two peaks.",
-        f"{moving} left or right": "Moves left or right flatten only that direction's curve.",
-        f"{moving} up or down": "Moves up or down flatten only that direction's curve.",
-        f"{moving} in all directions": "Moves in all directions flatten both curves.",
+        "Faint noise on each pixel, with no moves of any kind": "Noise would flatten no curve.",
+        f"{moving} left or right": "Moves left or right would flatten only that direction's curve.",
+        f"{moving} up or down": "Moves up or down would flatten only that direction's curve.",
+        f"{moving} in all directions": "Moves in all directions would flatten both curves.",
     }
     lesson = "A network learns to ignore the changes that it is shown, and not others."
-    choices = [Option(text, f"{lesson} {effect} {facts}") for text, effect in kinds.items()]
+    choices = [
+        Option(text, f"{effect} The figure does not show that.") for text, effect in kinds.items()
+    ]
+    choices[answer] = Option(choices[answer].text, f"{lesson} {facts}")
     alt = f"Test accuracy against the size of the move, in two directions. {facts}"
     return replace(one_of(prompt, choices, answer), figure=fig, alt=alt)
 

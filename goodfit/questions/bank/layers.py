@@ -26,32 +26,32 @@ def gradient_through_three_layers(rng: np.random.Generator) -> Question | None:
         f"The loss is half the square of the difference between the output and the target, "
         f"{target}. What is the gradient of the weight of layer 1?"
     )
-    facts = f"Layer 1 receives the gradient {terms([error, w3], '×')} = {received}."
     why = (
         f"Going forward, the values are {hidden}, {hidden} and {out}, so the output's gradient is "
-        f"{terms([out, target], '−')} = {error}. Layer 3 multiplies it by its weight, and the ReLU "
-        f"is on. {facts} Its weight's gradient is that times its input, {x}: {received * x}."
+        f"{terms([out, target], '−')} = {error}. Layer 3 multiplies it by its weight, and the "
+        f"ReLU is on. Layer 1 receives the gradient {terms([error, w3], '×')} = {received}. Its "
+        f"weight's gradient is that times its input, {x}: {received * x}."
     )
     mistakes = [
         (
             received * w1,
-            f"{facts} Times the weight, that is the gradient of the input. The weight's gradient "
-            f"multiplies by the input, {x}.",
+            f"This multiplies by the weight, {w1}, which gives the input's gradient. The weight's "
+            f"gradient multiplies by the input, {x}.",
         ),
-        (received, f"{facts} That is its bias's gradient. The weight's has the input, {x}, too."),
-        (error * x, f"This skips layer 3, which multiplies the gradient by its weight. {facts}"),
-        (error * hidden, f"This is the gradient of the weight of layer 3. {facts}"),
+        (received, f"This is the bias's gradient. The weight's has the input, {x}, too."),
+        (error * x, "This skips layer 3, which multiplies the gradient by its weight."),
+        (error * hidden, "This is the gradient of the weight of layer 3, and not of layer 1."),
         (
             received * hidden * x,
-            f"This multiplies by the ReLU's output, {hidden}, in place of its slope, 1. {facts}",
+            f"This multiplies by the ReLU's output, {hidden}, in place of its slope, 1.",
         ),
         (
             w3 * x,
-            f"This is the slope of the output. The loss has a slope of its own, {error}. {facts}",
+            f"This is the slope of the output. The loss has a slope of its own, {error}.",
         ),
         (
             -received * x,
-            f"This takes the target minus the output. The slope of the loss is {error}. {facts}",
+            f"This takes the target minus the output. The slope of the loss is {error}.",
         ),
     ]
     return numeric(rng, prompt, (received * x, why), mistakes)
@@ -70,28 +70,26 @@ def gradient_at_a_branch(rng: np.random.Generator) -> Question | None:
         f"An autograd records these lines on its tape, and then walks it in reverse."
         f"{python(*lines)}What is the gradient of `loss` with respect to `x`?"
     )
-    facts = (
-        f"The path through `u` brings back {terms([v, a], '×')} = {via_u}, the path through `v` "
-        f"brings {via_v}, and the last term brings {c}."
-    )
     why = (
-        f"Here `u` is {u} and `v` is {v}, and a product's slope in one factor is the other factor. "
-        f"{facts} Gradients add across paths, which gives {sum(paths)}."
+        f"Here `u` is {u} and `v` is {v}, and a product's slope in one factor is the other "
+        f"factor. The path through `u` brings back {terms([v, a], '×')} = {via_u}, the path "
+        f"through `v` brings {via_v}, and the last term brings {c}. Gradients add across paths, "
+        f"which gives {sum(paths)}."
     )
     mistakes = [
         (
             via_u,
-            f"This overwrites the gradient, so that only the last path to arrive counts. {facts}",
+            "This overwrites the gradient, so that only the last path to arrive counts.",
         ),
-        (via_u + c, f"This treats `v` as a constant, but it depends on `x` too. {facts}"),
-        (via_u + via_v, f"This misses the use of `x` in the last line. {facts}"),
-        (via_u * via_v + c, f"Gradients multiply along a path, but add across paths. {facts}"),
-        (a + c, f"This takes a product's slope to be the product of the two slopes. {facts}"),
+        (via_u + c, "This treats `v` as a constant, but it depends on `x` too."),
+        (via_u + via_v, "This misses the use of `x` in the last line."),
+        (via_u * via_v + c, "Gradients multiply along a path, but add across paths."),
+        (a + c, "This takes a product's slope to be the product of the two slopes."),
         (
             u * a + v + c,
-            f"This gives each factor its own value as a slope, in place of the other's. {facts}",
+            "This gives each factor its own value as a slope, in place of the other's.",
         ),
-        (v + u + c, f"This stops at `u`, whose own slope in `x` is {a}. {facts}"),
+        (v + u + c, f"This stops at `u`, whose own slope in `x` is {a}."),
     ]
     return numeric(rng, prompt, (sum(paths), why), mistakes)
 
@@ -110,28 +108,28 @@ def gradient_of_a_shared_slope(rng: np.random.Generator) -> Question | None:
         "What gradient must `backward` store for $a$?"
     )
     products = " + ".join(terms(pair, "×") for pair in zip(upstream[left], z[left], strict=True))
-    facts = f"The sum is {products} = {gradient}."
     why = (
-        "Where $z$ is negative, the output $az$ has the slope $z$ with respect to $a$. Elsewhere "
-        f"$a$ has no effect. All examples share $a$, so their gradients add. {facts}"
+        f"Where $z$ is negative, the output $az$ has the slope $z$ with respect to $a$. Elsewhere "
+        f"$a$ has no effect. All examples share $a$, so their gradients add. The sum is "
+        f"{products} = {gradient}."
     )
     mistakes = [
-        (upstream @ z, f"This counts the positive inputs too, where $a$ has no effect. {facts}"),
+        (upstream @ z, "This counts the positive inputs too, where $a$ has no effect."),
         (
             a * upstream[left].sum(),
             "This uses $a$, the slope with respect to the input. With respect to $a$, the slope "
-            f"of $az$ is $z$. {facts}",
+            "of $az$ is $z$.",
         ),
-        (a * gradient, f"This multiplies by the output $az$, but the slope is only $z$. {facts}"),
-        (z[left].sum(), f"This adds the local gradients without the upstream ones. {facts}"),
+        (a * gradient, "This multiplies by the output $az$, but the slope is only $z$."),
+        (z[left].sum(), "This adds the local gradients without the upstream ones."),
         (
             gradient / 4,
             "This takes a mean, but a parameter that is used several times gets the sum. Any "
-            f"division by the batch size is in the upstream gradients already. {facts}",
+            "division by the batch size is in the upstream gradients already.",
         ),
         (
             upstream[upstream < 0] @ z[upstream < 0],
-            f"This picks examples by the gradient's sign, but the sign of $z$ decides. {facts}",
+            "This picks examples by the gradient's sign, but the sign of $z$ decides.",
         ),
     ]
     return numeric(rng, prompt, (gradient, why), mistakes)
@@ -164,23 +162,25 @@ def gradient_from_the_cache(rng: np.random.Generator) -> Question | None:
         effect = f"The cache is that very array, so `X2 *= {factor}` changes it too."
     else:
         effect = f"`X2 = X2 * {factor}` makes a new array, and leaves the cached one as it was."
-    facts = f"A layer remembers only its latest input, which is `X2`. {effect}"
     why = (
-        f"{facts} The gradient is the sum of received × input: "
-        f"{dZ[0]} × {cache[0]} + {dZ[1]} × {cache[1]} = {dZ @ cache}."
+        f"A layer remembers only its latest input, which is `X2`. {effect} The gradient is the "
+        f"sum of received × input: {dZ[0]} × {cache[0]} + {dZ[1]} × {cache[1]} = {dZ @ cache}."
     )
     other = dZ @ second * (1 if changed else factor)
     mistakes = [
-        (dZ @ first, f"This uses the first batch. {facts}"),
-        (dZ @ (first + cache), f"This adds the gradients of both batches. {facts}"),
-        (dZ @ cache * w, f"This uses the layer's output, but it caches its input. {facts}"),
-        (dZ @ cache / 2, f"This averages over the batch, but the examples' shares add. {facts}"),
-        (dZ.sum() * w, f"This multiplies by the weight, as the input's gradient does. {facts}"),
-        (dZ @ first * factor, f"This uses the changed first batch. {facts}")
+        (dZ @ first, "This uses `X1`, but the second forward pass has replaced it in the cache."),
+        (
+            dZ @ (first + cache),
+            "This adds the gradients of both batches, but there is only one cache.",
+        ),
+        (dZ @ cache * w, "This uses the layer's output, but it caches its input."),
+        (dZ @ cache / 2, "This averages over the batch, but the examples' shares add."),
+        (dZ.sum() * w, "This multiplies by the weight, as the input's gradient does."),
+        (dZ @ first * factor, "This uses the changed `X1`, which is no longer cached.")
         if name == "X1"
         else (
             other,
-            f"This uses `X2` {'before' if changed else 'after'} its multiplication. {facts}",
+            f"This uses `X2` as it was {'before' if changed else 'after'} its multiplication.",
         ),
     ]
     return numeric(rng, prompt, (dZ @ cache, why), mistakes, lambda value: number(value, 4))

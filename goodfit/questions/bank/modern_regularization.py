@@ -24,20 +24,20 @@ def variance_of_an_ensemble(rng: np.random.Generator) -> Question | None:
         f"variance {variance}, and the errors of any two members have the correlation {rho}. What "
         "is the variance of the ensemble's error?"
     )
-    facts = (
+    why = (
         f"The members share {number(shared)} of the variance, and that stays. The other "
-        f"{number(own)} is each member's own, and averaging divides it by {M}."
+        f"{number(own)} is each member's own, and averaging divides it by {M}. That leaves "
+        f"{number(shared)} + {number(own / M)} = {shared + own / M:.2f}."
     )
-    why = f"{facts} That leaves {number(shared)} + {number(own / M)} = {shared + own / M:.2f}."
     mistakes = [
-        (variance / M, f"This holds only for members whose errors are unrelated. {facts}"),
-        (shared, f"This is the limit, which only endlessly many members would reach. {facts}"),
-        (own / M, f"This has averaging remove the shared error, which it cannot. {facts}"),
-        (variance, f"This holds only for members that always make the same error. {facts}"),
-        (own + shared / M, f"This averages away the wrong part. {facts}"),
+        (variance / M, "This holds only for members whose errors are unrelated."),
+        (shared, "This is the limit, which only endlessly many members would reach."),
+        (own / M, "This has averaging remove the shared error, which it cannot."),
+        (variance, "This holds only for members that always make the same error."),
+        (own + shared / M, "This averages away the shared part, which is the part that stays."),
         (
             shared + own / M**0.5,
-            f"This divides by the root of {M}, as for a standard deviation. {facts}",
+            f"This divides by the root of {M}, as for a standard deviation.",
         ),
     ]
     return numeric(rng, prompt, (shared + own / M, why), mistakes, fixed(2))
@@ -54,26 +54,23 @@ def best_gap_between_logits(rng: np.random.Generator) -> Question | None:
         f"{s} of each target evenly over all the classes. On one example, all the wrong classes "
         "have the same logit. How far above it is the right class's logit when the loss is lowest?"
     )
-    facts = (
-        f"The loss is lowest when the probabilities equal the targets, {number(right, 4)} for the "
-        f"right class and {number(other)} for each other."
-    )
     why = (
-        f"{facts} A gap between logits is the logarithm of the ratio of the probabilities: "
-        f"ln {number(right / other, 4)} = {gap:.2f}."
+        f"The loss is lowest when the probabilities equal the targets, {number(right, 4)} for the "
+        f"right class and {number(other)} for each other. A gap between logits is the logarithm "
+        f"of the ratio of the probabilities: ln {number(right / other, 4)} = {gap:.2f}."
     )
     mistakes = [
-        (np.log((1 - s) / s), f"This gives each wrong class the whole share of {s}. {facts}"),
-        (right - other, f"This is the gap between the probabilities, not the logits. {facts}"),
-        (-np.log(right), f"This is the right class's cost, and not a gap. {facts}"),
-        (right / other, f"This is the ratio of the probabilities. Take its logarithm. {facts}"),
+        (np.log((1 - s) / s), f"This gives each wrong class the whole share of {s}."),
+        (right - other, "This is the gap between the probabilities, not the logits."),
+        (-np.log(right), "This is the right class's cost, and not a gap."),
+        (right / other, "This is the ratio of the probabilities. Take its logarithm."),
         (
             np.log(right / (1 - right)) - np.log(other / (1 - other)),
-            f"This gives each class a sigmoid of its own, but they share one softmax. {facts}",
+            "This gives each class a sigmoid of its own, but they share one softmax.",
         ),
         (
             np.log(right / other * (K - 1)),
-            f"This divides the wrong classes' target among them a second time. {facts}",
+            "This divides the wrong classes' target among them a second time.",
         ),
     ]
     return numeric(rng, prompt, (gap, why), mistakes, fixed(2))
@@ -110,12 +107,17 @@ def temperature_from_a_diagram(rng: np.random.Generator) -> Question | None:
 
     temperatures = [
         Option(f"{T:.2f}", f"{reading} {effect(T)} its confidence, as is needed."),
-        Option(f"{1 / T:.2f}", f"{reading} {effect(1 / T)} its confidence even further."),
+        Option(
+            f"{1 / T:.2f}", f"{effect(1 / T)} the confidence of a network that is {state} already."
+        ),
     ]
     order = "Dividing by a positive number keeps the logits in order, so no answer changes"
     scores = [
         Option(f"{accuracy:.0%}", f"{order}, and the accuracy stays at {accuracy:.0%}."),
-        Option(f"{confidence:.0%}", f"{order}. The {confidence:.0%} is the old mean confidence."),
+        Option(
+            f"{confidence:.0%}",
+            f"The {confidence:.0%} is the old mean confidence, which accuracy does not follow.",
+        ),
     ]
     pairs = zip(confidences[shown], accuracies[shown], strict=True)
     alt = f"Accuracy against confidence: {', '.join(f'{a:.2f} at {c:.2f}' for c, a in pairs)}."
@@ -136,29 +138,33 @@ def fit_that_descent_finds(rng: np.random.Generator) -> Question | None:
         f"target {y}. Plain gradient descent minimizes the squared error, with a small rate and no "
         f"penalty, from $w$ = {_pair(start, 0)}. Many weights fit perfectly. At which does it end?"
     )
-    facts = f"Every gradient is a multiple of $x$, so $w$ can only move along {_pair(x, 0)}."
     why = (
-        f"{facts} The prediction must change by {missing}, and each whole $x$ that is added "
-        f"changes it by {x @ x}. So descent adds {number(c)} times $x$, which reaches the "
-        "fit nearest to its start."
+        f"Every gradient is a multiple of $x$, so $w$ can only move along {_pair(x, 0)}. The "
+        f"prediction must change by {missing}, and each whole $x$ that is added changes it by "
+        f"{x @ x}. So descent adds {number(c)} times $x$, which reaches the fit nearest to its "
+        f"start."
     )
     fits = [
         (x * y / (x @ x), "This is the smallest fit, which descent finds if it starts at zero."),
-        (start + missing / 2 / x, "This has each weight make up half of the error."),
-        (start + missing / x * [1, 0], "This moves only $w_1$."),
-        (start + missing / x * [0, 1], "This moves only $w_2$."),
+        (
+            start + missing / 2 / x,
+            "This has each weight make up half of the error, but the larger input does more.",
+        ),
+        (start + missing / x * [1, 0], "This moves only $w_1$, but both weights have a gradient."),
+        (start + missing / x * [0, 1], "This moves only $w_2$, but both weights have a gradient."),
         (
             start + missing * np.sign(x) / abs(x).sum(),
-            "This gives both weights equally long steps.",
+            "This gives both weights equally long steps, but their gradients differ.",
         ),
     ]
     if start @ x:
-        fits.append((start * y / (start @ x), "This only rescales the starting weights."))
-    apart = [
-        (w[0], Option(_pair(w, 2), f"{text} {facts}"))
-        for w, text in fits
-        if abs(w - end).max() > 0.2
-    ]
+        fits.append(
+            (
+                start * y / (start @ x),
+                "This only rescales the starting weights, as no gradient does.",
+            )
+        )
+    apart = [(w[0], Option(_pair(w, 2), text)) for w, text in fits if abs(w - end).max() > 0.2]
     wrong = around(rng, end[0], apart)
     return Question(prompt, Option(_pair(end, 2), why), wrong) if wrong else None
 

@@ -83,11 +83,11 @@ def three_steps_of_momentum(rng: np.random.Generator) -> Question | None:
         f"momentum β = {beta}. {VELOCITY} The velocity starts at 0, and the gradients are "
         f"{g[0]}, then {g[1]}, and then {g[2]}. Where does the weight end?"
     )
-    facts = f"The three velocities are {number(z[0], 4)}, {number(z[1], 4)} and {number(z[2], 4)}."
     why = (
-        f"Each step keeps {beta} of the old velocity, and adds the new gradient. {facts} They add "
-        f"up to {number(z.sum(), 4)}, so the weight ends at {start} − "
-        f"{lr} × ({number(z.sum(), 4)}) = {start - lr * z.sum():.2f}."
+        f"Each step keeps {beta} of the old velocity, and adds the new gradient. The three "
+        f"velocities are {number(z[0], 4)}, {number(z[1], 4)} and {number(z[2], 4)}. They add up "
+        f"to {number(z.sum(), 4)}, so the weight ends at {start} − {lr} × ({number(z.sum(), 4)}) "
+        f"= {start - lr * z.sum():.2f}."
     )
     totals = [
         (g.sum(), "This is plain descent, in which each gradient is used only once."),
@@ -108,7 +108,7 @@ def three_steps_of_momentum(rng: np.random.Generator) -> Question | None:
         ),
         (-z.sum(), "This steps along the velocity, which leads uphill. Descent steps against it."),
     ]
-    mistakes = [(start - lr * total, f"{text} {facts}") for total, text in totals]
+    mistakes = [(start - lr * total, text) for total, text in totals]
     return numeric(rng, prompt, (start - lr * z.sum(), why), mistakes, fixed(2))
 
 
@@ -122,24 +122,24 @@ def rate_for_a_new_momentum(rng: np.random.Generator) -> Question | None:
         f"{VELOCITY} You change β to {new}. Along the floor of a ravine, where the gradient is "
         "steady, you want the steps to settle at the same length as before. Which rate does that?"
     )
-    facts = (
-        f"Momentum multiplies a steady gradient by 1 / (1 − β), which was {number(before)} and is "
-        f"now {number(after)}."
-    )
     why = (
-        f"{facts} The rate must make up for that, so it becomes {lr} × {number(before)} / "
-        f"{number(after)} = {number(lr * before / after)}."
+        f"Momentum multiplies a steady gradient by 1 / (1 − β), which was {number(before)} and is "
+        f"now {number(after)}. The rate must make up for that, so it becomes {lr} × "
+        f"{number(before)} / {number(after)} = {number(lr * before / after)}."
     )
     mistakes = [
-        (lr, f"Momentum changes the length of the steps, and not only their direction. {facts}"),
-        (lr * after / before, f"This moves the rate the wrong way. {facts}"),
-        (lr * old / new, f"This takes the steps to be in proportion to β itself. {facts}"),
-        (lr / after, f"This forgets that the old run had momentum too. {facts}"),
-        (lr * before, f"This is the rate for plain descent, with no momentum at all. {facts}"),
+        (lr, "Momentum changes the length of the steps, and not only their direction."),
+        (
+            lr * after / before,
+            "This moves the rate the wrong way. More momentum needs a lower rate.",
+        ),
+        (lr * old / new, "This takes the steps to be in proportion to β, and not to 1 / (1 − β)."),
+        (lr / after, "This forgets that the old run had momentum too."),
+        (lr * before, "This is the rate for plain descent, with no momentum at all."),
         (
             lr * (1 + new) / (1 + old),
             "This matches the steps across the ravine, where the gradient alternates and is "
-            f"multiplied by 1 / (1 + β). {facts}",
+            "multiplied by 1 / (1 + β).",
         ),
     ]
     return numeric(rng, prompt, (lr * before / after, why), mistakes)
@@ -164,21 +164,21 @@ def fair_comparison(rng: np.random.Generator) -> Question | None:
         f"rates. Each is a mean over many seeds.\n\n{table(['Rate', *names], rows)}"
         "\n\nWhat does a fair comparison of the two optimizers find?"
     )
-    facts = (
-        f"At their own best rates, {rates[peaks[0]]} and {rates[peaks[1]]}, the losses are "
+    why = (
+        f"A rate means something different to each optimizer, so tune each one first. At their "
+        f"own best rates, {rates[peaks[0]]} and {rates[peaks[1]]}, the losses are "
         f"{first.min():.2f} and {second.min():.2f}."
     )
-    why = f"A rate means something different to each optimizer, so tune each one first. {facts}"
     mistakes = [
         *(
             (
                 gaps[i],
                 f"This compares both at the rate {rates[i]}, which sounds fair. But whoever "
-                f"chooses the shared rate chooses the result. {facts}",
+                f"chooses the shared rate chooses the result.",
             )
             for i in range(min(peaks) - 1, max(peaks) + 2)
         ),
-        (gaps.mean(), f"This averages over rates that nobody would use. {facts}"),
+        (gaps.mean(), "This averages over rates that nobody would use."),
     ]
     if sum(0.03 <= abs(gap) < abs(lead) for gap, _ in mistakes) < 2:  # or the smallest would win
         return None

@@ -59,23 +59,23 @@ def one_normalized_value(rng: np.random.Generator) -> Question | None:
         f"{running_std**2}. Ignoring $\\epsilon$, what is the output of unit {j + 1} for example "
         f"{i + 1}?"
     )
-    facts = (
-        f"{name.capitalize()} {rule}: the mean is {number(mean)}, and the standard deviation is "
-        f"{number(std)}."
-    )
     why = (
-        f"{facts} So {x} is standardized to {number(x_hat)}, and the output is "
+        f"{name.capitalize()} {rule}: the mean is {number(mean)}, and the standard deviation is "
+        f"{number(std)}. So {x} is standardized to {number(x_hat)}, and the output is "
         f"{terms([gamma, x_hat], '×')} + {terms([beta])} = {gamma * x_hat + beta:.2f}."
     )
     mistakes = [
         *(
-            (gamma * (x - centre) / spread + beta, f"This is the output of {other}. {facts}")
+            (
+                gamma * (x - centre) / spread + beta,
+                f"This is the output of {other}, which uses other statistics.",
+            )
             for other, centre, spread, _ in others
         ),
-        (gamma * x_hat / std + beta, f"This divides by the variance, and not its root. {facts}"),
-        (x_hat, f"This is the standardized value, still to be scaled and shifted. {facts}"),
-        (gamma * (x_hat + beta), f"This shifts first, but the scale comes first. {facts}"),
-        (gamma * (x - mean) + beta, f"This centres the value, but does not divide it. {facts}"),
+        (gamma * x_hat / std + beta, "This divides by the variance, and not its root."),
+        (x_hat, "This is the standardized value, still to be scaled and shifted."),
+        (gamma * (x_hat + beta), "This shifts first, but the scale comes first."),
+        (gamma * (x - mean) + beta, "This centres the value, but does not divide it."),
     ]
     return numeric(rng, prompt, (gamma * x_hat + beta, why), mistakes, fixed(2))
 
@@ -112,11 +112,11 @@ def scale_and_shift_from_histograms(rng: np.random.Generator) -> Question | None
     is_shift = f"standardized values have a mean of 0, so β is the outputs' mean, {beta}."
     scales = [
         Option(f"{gamma:.1f}", f"Whatever came in, {is_scale}"),
-        Option(f"{scale:.1f}", f"{on_scale}: {is_scale}"),
+        Option(f"{scale:.1f}", f"{on_scale}."),
     ]
     shifts = [
         Option(f"{beta:+.1f}", f"The {is_shift}"),
-        Option(f"{shift:+.1f}", f"{on_shift}: {is_shift}"),
+        Option(f"{shift:+.1f}", f"{on_shift}."),
     ]
     fig, axes = plots.figure(1, 2, size=(6.5, 3), sharex=True)
     for ax, values, name in zip(axes, [x, y], ["inputs", "outputs"], strict=True):
@@ -174,19 +174,22 @@ def running_mean_after_a_dev_batch(rng: np.random.Generator) -> Question | None:
     mistakes = [
         (
             _running(other, share)[-1],
-            f"This {'skips' if forgotten else 'counts'} the dev batch. {rule} {facts}",
+            f"This {'skips' if forgotten else 'counts'} the dev batch, but only the mode decides.",
         ),
         (
             _running(counted, 1 - share)[-1],
-            f"This takes {share} for the share that is kept, as in Keras. {facts}",
+            f"This takes {share} for the share that is kept, as in Keras.",
         ),
         (
             sum(counted) / len(counted),
-            f"This is a plain mean, but the running mean starts at 0. {facts}",
+            "This is a plain mean, but the running mean starts at 0.",
         ),
-        (share * sum(counted), f"This never lets the old value fade. {facts}"),
-        (share * counted[-1], f"This starts again from 0 with each batch. {facts}"),
-        (0, f"The running mean is not a parameter, and needs no optimizer step to move. {facts}"),
+        (
+            share * sum(counted),
+            "This never lets the old value fade, but a share of it is replaced.",
+        ),
+        (share * counted[-1], "This starts again from 0 with each batch."),
+        (0, "The running mean is not a parameter, and needs no optimizer step to move."),
     ]
     return numeric(rng, prompt, (trail[-1], f"{rule} {facts}"), mistakes, fixed(2))
 
@@ -203,7 +206,7 @@ def _running(means: list[int], share: float) -> list[float]:
 def step_after_rescaling(rng: np.random.Generator) -> Question | None:
     c, k = pick(rng, [0.2, 0.25, 0.5, 2, 4, 5]), pick(rng, [0.5, 2, 3, 5, 10])
     ratio = pick(rng, [0.001, 0.002, 0.004, 0.008])
-    if c == k:
+    if c == k or ratio * k / c**2 < 0.0001:
         return None
     prompt = (
         "A dense layer feeds a batch norm in training mode. A step of plain descent would change "
@@ -211,20 +214,20 @@ def step_after_rescaling(rng: np.random.Generator) -> Question | None:
         f"weights by {c} and the learning rate by {k}. By what share of their new length does the "
         "step now change them? Ignore $\\epsilon$."
     )
-    facts = (
-        f"The output stays the same, the gradient is divided by {c}, and the length of the "
-        f"weights is multiplied by {c}."
-    )
     why = (
-        f"{facts} The step is the rate times the gradient, so its share is {ratio} × {k} / "
-        f"({c} × {c}) = {number(ratio * k / c**2)}."
+        f"The output stays the same, the gradient is divided by {c}, and the length of the "
+        f"weights is multiplied by {c}. The step is the rate times the gradient, so its share is "
+        f"{ratio} × {k} / ({c} × {c}) = {number(ratio * k / c**2)}."
     )
     mistakes = [
-        (ratio * k, f"Their scale does not matter to the output, but it does to the step. {facts}"),
-        (ratio * k / c, f"This allows for only one of the two effects of the scale. {facts}"),
-        (ratio * k * c, f"This lets the gradient grow with the weights. {facts}"),
-        (ratio * k * c**2, f"This has both effects of the scale the wrong way round. {facts}"),
-        (ratio / c**2, f"This leaves out the new rate, which multiplies the step by {k}. {facts}"),
-        (ratio, f"Batch norm does not keep the steps at a fixed size. {facts}"),
+        (ratio * k, "The weights' scale does not matter to the output, but it does to the step."),
+        (ratio * k / c, "This allows for the new gradient or the new length, but both count."),
+        (
+            ratio * k * c,
+            "This lets the gradient grow with the weights, but batch norm does the opposite.",
+        ),
+        (ratio * k * c**2, "This has both effects of the scale the wrong way round."),
+        (ratio / c**2, f"This leaves out the new rate, which multiplies the step by {k}."),
+        (ratio, "Batch norm does not keep the steps at a fixed size."),
     ]
-    return numeric(rng, prompt, (ratio * k / c**2, why), mistakes, fixed(5))
+    return numeric(rng, prompt, (ratio * k / c**2, why), mistakes, fixed(6))

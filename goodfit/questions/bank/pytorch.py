@@ -32,18 +32,29 @@ def weight_after_a_loop(rng: np.random.Generator) -> Question | None:
     )
     if place:
         rule = "The gradient is cleared between one step and the next `backward`, as it should be."
-        end, used, other = cleared, g2, (piled, f"This lets the gradients pile up. {rule}")
+        end, used, other = (
+            cleared,
+            g2,
+            (piled, "This lets the gradients pile up, but the loop clears them."),
+        )
     else:
         rule = "Nothing in the loop clears the gradient, so `backward` adds the new one to the old."
-        end, used, other = piled, g1 + g2, (cleared, f"This is what a correct loop gives. {rule}")
+        end, used, other = (
+            piled,
+            g1 + g2,
+            (cleared, "This is what a loop with `zero_grad` inside gives."),
+        )
     why = f"{steps} {rule} So the second step uses {number(used)}, and ends at {end:.2f}."
     mistakes = [
         other,
-        (middle, f"This stops after one step, but the second moves `w` too. {steps}"),
-        (start - 2 * lr * g1, f"This uses the first gradient for both steps. {steps}"),
-        (start, f"`zero_grad` clears the gradient, and neither resets nor stops `w`. {steps}"),
-        (middle - 2 * lr * g1, f"This piles up two copies of the first gradient. {steps}"),
-        (middle - lr * (g1 + g2) / 2, f"This averages the two gradients. {rule}"),
+        (middle, "This stops after one step, but the second moves `w` too."),
+        (start - 2 * lr * g1, "This uses the first gradient for both steps, but `w` has moved."),
+        (start, "`zero_grad` clears the gradient, and neither resets nor stops `w`."),
+        (
+            middle - 2 * lr * g1,
+            "This piles up two copies of the first gradient, but `w` has moved.",
+        ),
+        (middle - lr * (g1 + g2) / 2, "This averages the two gradients, which PyTorch never does."),
     ]
     return numeric(rng, prompt, (end, why), mistakes, fixed(2))
 
@@ -73,16 +84,16 @@ def output_of_dropout(rng: np.random.Generator) -> Question | None:
     other: tuple[float, str]
     if training:
         largest, why = x / (1 - p), f"{facts} {dropping}, which gives {x / (1 - p):.1f}."
-        other = x, f"This would be right in evaluation mode. {facts} {dropping}."
+        other = x, "This would be right in evaluation mode, where dropout does nothing."
     else:
         largest, why = x, f"{facts} Dropout then passes every number on unchanged, as {x}."
-        other = x / (1 - p), f"This would be right in training mode. {facts}"
+        other = x / (1 - p), "This would be right in training mode, where dropout scales up."
     mistakes = [
         other,
-        (x / p, f"This divides by {p}, but PyTorch takes the chance of dropping. {facts}"),
-        (x * (1 - p), f"Dropout scales up in training, and never scales down. {facts}"),
-        (x * p, f"This keeps a share {p} of each number, but dropout never scales down. {facts}"),
-        (x * (1 + p), f"Adding the share {p} would not make up for the dropped numbers. {facts}"),
+        (x / p, f"This divides by {p}, but PyTorch takes the chance of dropping."),
+        (x * (1 - p), "Dropout scales up in training, and never scales down."),
+        (x * p, f"This keeps a share {p} of each number, but dropout never scales down."),
+        (x * (1 + p), f"Adding the share {p} would not make up for the dropped numbers."),
     ]
     return numeric(rng, prompt, (largest, why), mistakes, fixed(1))
 
@@ -101,19 +112,19 @@ def floor_of_the_loss(rng: np.random.Generator) -> Question | None:
         "The model learns to give every example's right class a probability of almost 1. Near "
         "what value does `loss` level out?"
     )
-    facts = (
-        "`cross_entropy` applies a softmax of its own, and here takes a 1 and "
-        f"{K - 1} zeros for logits. The right class then gets e / (e + {K - 1}) = {best:.3f}."
-    )
     mistakes = [
-        (0, f"This would be right if the model ended in logits. {facts}"),
-        (best, f"This is a probability, and the loss is minus its logarithm. {facts}"),
-        (np.log(1 + 1 / np.e), f"This is the floor for two classes, but there are {K}. {facts}"),
-        (np.log(1 + 9 / np.e), f"This is the floor for ten classes, but there are {K}. {facts}"),
-        (np.log(K), f"This is the loss of guessing, but the right class is still ahead. {facts}"),
-        (np.log(np.e + K - 1), f"This is the cost of a wrong class, whose logit is 0. {facts}"),
+        (0, "This would be right if the model ended in logits."),
+        (best, "This is a probability, and the loss is minus its logarithm."),
+        (np.log(1 + 1 / np.e), f"This is the floor for two classes, but there are {K}."),
+        (np.log(1 + 9 / np.e), f"This is the floor for ten classes, but there are {K}."),
+        (np.log(K), "This is the loss of guessing, but the right class is still ahead."),
+        (np.log(np.e + K - 1), "This is the cost of a wrong class, whose logit is 0."),
     ]
-    why = f"{facts} So the loss cannot fall below −ln {best:.3f} = {-np.log(best):.2f}."
+    why = (
+        f"`cross_entropy` applies a softmax of its own, and here takes a 1 and {K - 1} zeros for "
+        f"logits. The right class then gets e / (e + {K - 1}) = {best:.3f}. So the loss cannot "
+        f"fall below −ln {best:.3f} = {-np.log(best):.2f}."
+    )
     return numeric(rng, prompt, (-np.log(best), why), mistakes, fixed(2))
 
 
@@ -131,19 +142,21 @@ def parameters_of_a_convolution(rng: np.random.Generator) -> Question | None:
         f"out {c_out} channels.{python(*lines)}How many parameters has the layer, biases included?"
     )
     weights = c_in * k
-    facts = (
-        f"Each of the {c_out} kernels has {k} weights for each of {c_in} input channels, and one "
-        "bias."
-    )
     count = c_out * (weights + 1)
-    why = f"{facts} All positions share them, so there are {c_out} × ({weights} + 1) = {count}."
+    why = (
+        f"Each of the {c_out} kernels has {k} weights for each of {c_in} input channels, and one "
+        f"bias. All positions share them, so there are {c_out} × ({weights} + 1) = {count}."
+    )
     mistakes = [
-        (c_out * (k + 1), f"This lets a kernel see only one input channel. {facts}"),
-        (c_out * (c_in + 1), f"This lets a kernel see only one position. {facts}"),
-        (c_out * weights, f"This leaves out the biases. {facts}"),
-        (count * places, f"This gives each of the {places} positions a kernel of its own. {facts}"),
-        (c_out * (weights + places), f"The {places} positions share the bias as well. {facts}"),
-        (c_out * c_in * (k + 1), f"This gives a kernel a bias for each input channel. {facts}"),
-        (c_out * (c_in * length + 1), f"This makes each kernel as long as the signal. {facts}"),
+        (
+            c_out * (k + 1),
+            f"This lets a kernel see only one input channel, but it sees all {c_in}.",
+        ),
+        (c_out * (c_in + 1), f"This lets a kernel see only one position, but it spans {k}."),
+        (c_out * weights, "This leaves out the biases, of which each kernel has one."),
+        (count * places, f"This gives each of the {places} positions a kernel of its own."),
+        (c_out * (weights + places), f"The {places} positions share the bias as well."),
+        (c_out * c_in * (k + 1), "This gives a kernel a bias for each input channel."),
+        (c_out * (c_in * length + 1), "This makes each kernel as long as the signal."),
     ]
     return numeric(rng, prompt, (count, why), mistakes, fixed(0))

@@ -88,7 +88,8 @@ def fault_from_a_run(rng: np.random.Generator) -> Question | None:
     sign = FAULTS[case.fault]
     choices = [Option(DIAGNOSES[case.fault], f"{sign} {facts}")]
     for fault in faults[1:]:
-        why = f"That fault has another sign: {_lowered(FAULTS[fault])} Here, {_lowered(sign)}"
+        lacked = FAULTS[fault][0].lower() + FAULTS[fault][1:]
+        why = f"This run lacks the sign of that fault, which is that {lacked}"
         choices.append(Option(DIAGNOSES[fault], why))
     return replace(one_of(prompt, choices, 0), figure=_panels(run), alt=f"Four panels. {facts}")
 
@@ -143,10 +144,6 @@ def _panels(run: Run) -> Figure:
     return fig
 
 
-def _lowered(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]
-
-
 @asks_about(LECTURE, "Step 8: study the errors")
 def gain_from_mending_a_confusion(rng: np.random.Generator) -> Question | None:
     names, each = some(rng, CLOTHES, 4), pick(rng, [50, 100, 125])
@@ -164,15 +161,17 @@ def gain_from_mending_a_confusion(rng: np.random.Generator) -> Question | None:
         "and change nothing else. By how many percentage points, at most, would the dev accuracy "
         "rise?"
     )
-    facts = f"The two are confused {errors[a, b]} + {errors[b, a]} = {pair} times."
-    why = f"{facts} Mending them all gains {pair} of {total} pictures, or {pair / total:.2%}."
+    why = (
+        f"The two are confused {errors[a, b]} + {errors[b, a]} = {pair} times. Mending them all "
+        f"gains {pair} of {total} pictures, or {pair / total:.2%}."
+    )
     mistakes = [
-        (errors[a, b] / total, f"This counts the mistakes in only one direction. {facts}"),
-        (errors[b, a] / total, f"This counts the mistakes in only one direction. {facts}"),
-        (pair / errors.sum(), f"This is their share of the errors, not of the pictures. {facts}"),
-        (pair / total * 2, f"This is a share of those two classes, but all four count. {facts}"),
-        (errors.sum() / total, f"This mends every error, whatever its classes. {facts}"),
-        (errors[[a, b]].sum() / total, f"This mends those classes' other errors too. {facts}"),
+        (errors[a, b] / total, "This counts the mistakes in only one direction."),
+        (errors[b, a] / total, "This counts the mistakes in only one direction."),
+        (pair / errors.sum(), "This is their share of the errors, not of the pictures."),
+        (pair / total * 2, "This is a share of those two classes, but all four count."),
+        (errors.sum() / total, "This mends every error, whatever its classes."),
+        (errors[[a, b]].sum() / total, "This mends those classes' other errors too."),
     ]
     points = [(100 * share, text) for share, text in mistakes]
     return numeric(rng, prompt, (100 * pair / total, why), points, fixed(2))

@@ -71,10 +71,10 @@ def gradient_through_blocks(rng: np.random.Generator) -> Question | None:
         f"The last block's output has the gradient {dy}. What is the gradient of the first "
         "block's input?"
     )
-    facts = f"The product is {terms([dy, *factors], '×')} = {dy * factors.prod():.2f}."
     why = (
-        "A residual block multiplies the gradient by 1 plus its branch's slope, since the skip "
-        f"and the branch add. Block {plain + 1} has no skip, so it gives its slope alone. {facts}"
+        f"A residual block multiplies the gradient by 1 plus its branch's slope, since the skip "
+        f"and the branch add. Block {plain + 1} has no skip, so it gives its slope alone. The "
+        f"product is {terms([dy, *factors], '×')} = {dy * factors.prod():.2f}."
     )
     wrong = [
         (slopes.prod(), "This follows only the branches, but each skip adds 1 to its slope."),
@@ -87,7 +87,7 @@ def gradient_through_blocks(rng: np.random.Generator) -> Question | None:
             "This takes both skips or neither. A path may also take one skip and one branch.",
         ),
     ]
-    mistakes = [(dy * factor, f"{text} {facts}") for factor, text in wrong]
+    mistakes = [(dy * factor, text) for factor, text in wrong]
     return numeric(rng, prompt, (dy * factors.prod(), why), mistakes, fixed(2))
 
 
@@ -176,10 +176,6 @@ def _on_a_branch(
 ) -> list[Option]:
     """Return a right and a wrong claim about which of a branch's two gradients are zero."""
     first, last = f"W_{2 * block + 1}", f"W_{2 * block + 2}"
-    facts = (
-        f"In block {block + 1}, ${first}$ is sent {'no' if last_is_zero else 'a'} gradient through "
-        f"${last}$, and the input of ${last}$ is {'all' if first_is_zero else 'not'} zero."
-    )
     beliefs = {
         (first_is_zero, last_is_zero): "A layer's gradient does not contain its own weights.",
         (False, False): "A skip brings a gradient to every block, but not to each layer inside it.",
@@ -193,5 +189,12 @@ def _on_a_branch(
         signs = ["=" if is_zero else "≠" for is_zero in are_zero]
         return f"$d{first}$ {signs[0]} 0, $d{last}$ {signs[1]} 0"
 
-    why = f"{facts} A layer needs both a gradient and an input, so {text(truth)}."
-    return [Option(text(truth), why), Option(text(claim), f"{belief} {facts}")]
+    why = (
+        f"In block {block + 1}, ${first}$ is sent {'no' if last_is_zero else 'a'} gradient "
+        f"through ${last}$, and the input of ${last}$ is {'all' if first_is_zero else 'not'} "
+        f"zero. A layer needs both a gradient and an input, so {text(truth)}."
+    )
+    return [
+        Option(text(truth), why),
+        Option(text(claim), f"{belief} Look again at block {block + 1}."),
+    ]

@@ -34,19 +34,21 @@ def chance_of_a_good_trial(rng: np.random.Generator) -> Question | None:
         if logarithmic
         else f"take up {number(end - start)} of a range about {number(high)} long"
     )
-    facts = f"The good rates {share}, so one trial succeeds with the chance {number(p, 2)}."
     miss = (1 - p) ** n
-    why = f"{facts} All {n} miss with the chance ${number(1 - p)}^{n} = {miss:.3f}$, which leaves "
+    why = (
+        f"The good rates {share}, so one trial succeeds with the chance {number(p, 2)}. All {n} "
+        f"miss with the chance ${number(1 - p)}^{n}$ ≈ {miss:.3f}, which leaves "
+    )
     mistakes = [
-        (p, f"This is the chance for a single trial, but there are {n}. {facts}"),
-        (n * p, f"This adds the chances, and so counts a search with two hits twice. {facts}"),
-        (miss, f"This is the chance that every trial misses. {facts}"),
+        (p, f"This is the chance for a single trial, but there are {n}."),
+        (n * p, "This adds the chances, and so counts a search with two hits twice."),
+        (miss, "This is the chance that every trial misses."),
         (
             1 - (1 - other) ** n,
-            f"This is for {'uniform' if logarithmic else 'log-uniform'} draws. {facts}",
+            f"This is for {'uniform' if logarithmic else 'log-uniform'} draws instead.",
         ),
-        (1 - 0.95**n, f"This takes 5% of the draws to be good, whatever the range. {facts}"),
-        (p**n, f"This is the chance that every trial succeeds, but one is enough. {facts}"),
+        (1 - 0.95**n, "This takes 5% of the draws to be good, whatever the range."),
+        (p**n, "This is the chance that every trial succeeds, but one is enough."),
     ]
     possible = [(v, text) for v, text in mistakes if v < 1 and abs(v + miss - 1) > 0.015]
     return numeric(rng, prompt, (1 - miss, f"{why}{1 - miss:.3f}."), possible, fixed(3))
@@ -85,9 +87,10 @@ def range_for_the_next_search(rng: np.random.Generator) -> Question | None:
     ]
     options = [
         Option(
-            f"From $10^{{{first + move}}}$ to $10^{{{first + move + 2}}}$", f"This {does}. {facts}"
+            f"From $10^{{{first + move}}}$ to $10^{{{first + move + 2}}}$",
+            f"This {does}." + f" {facts}" * (i == answer),
         )
-        for move, does in moves
+        for i, (move, does) in enumerate(moves)
     ]
     alt = (
         f"Dev accuracy for rates from 1e{first} to 1e{first + 4}, about evenly spaced on a "
@@ -135,15 +138,18 @@ def cost_of_halving(rng: np.random.Generator) -> Question | None:
         f"but the last, only the best {share} go on, from the weights that they have reached. How "
         "many epochs of training does the whole search cost?"
     )
-    facts = f"The rounds cost {' + '.join(f'{n} × {e}' for n, e in zip(trials, new, strict=True))}."
-    why = f"Each round pays only for its own trials' new epochs. {facts} That is {trials @ new}."
+    why = (
+        f"Each round pays only for its own trials' new epochs. The rounds cost "
+        f"{' + '.join(f'{n} × {e}' for n, e in zip(trials, new, strict=True))}. That is "
+        f"{trials @ new}."
+    )
     mistakes = [
-        (trials @ reached, f"This trains the survivors again from the start. {facts}"),
-        (trials[0] * reached[-1], f"This is the cost of finishing every trial. {facts}"),
-        (trials[0] * first + trials[:-1] @ new[1:], f"This stops trials one round late. {facts}"),
-        (trials[-1] * reached[-1], f"This pays for the finalists, and not the others. {facts}"),
-        (trials.sum() * first, f"This keeps every round as short as the first. {facts}"),
-        (trials[1:] @ new[1:], f"This leaves out the first round, which every trial runs. {facts}"),
+        (trials @ reached, "This trains the survivors again from the start, but they carry on."),
+        (trials[0] * reached[-1], "This is the cost of finishing every trial."),
+        (trials[0] * first + trials[:-1] @ new[1:], "This stops trials one round late."),
+        (trials[-1] * reached[-1], "This pays for the finalists, and not the others."),
+        (trials.sum() * first, "This keeps every round as short as the first."),
+        (trials[1:] @ new[1:], "This leaves out the first round, which every trial runs."),
     ]
     costs = [(int(cost), text) for cost, text in mistakes]
     return numeric(rng, prompt, (int(trials @ new), why), costs, fixed(0))
@@ -159,20 +165,22 @@ def smallest_believable_gain(rng: np.random.Generator) -> Question | None:
         "subtract the two means. You will distrust a difference of less than two of its standard "
         "errors. How many points is that?"
     )
-    facts = (
-        f"Each mean has the variance {sigma}² / {n}, and the two variances add, so the standard "
-        f"error of the difference is {error:.3f}."
-    )
     mistakes = [
-        (error, f"This is one standard error, and not two. {facts}"),
-        (2 * sigma / n**0.5, f"This treats the baseline's mean as exact, but it is noisy. {facts}"),
-        (2 * sigma * 2**0.5 / n, f"This divides by {n}, where its square root belongs. {facts}"),
-        (4 * sigma / n**0.5, f"This adds the two means' standard errors. {facts}"),
+        (error, "This is one standard error, and not two."),
+        (2 * sigma / n**0.5, "This treats the baseline's mean as exact, but it is noisy."),
+        (2 * sigma * 2**0.5 / n, f"This divides by {n}, where its square root belongs."),
+        (
+            4 * sigma / n**0.5,
+            "This adds the two means' standard errors, but it is variances that add.",
+        ),
         (
             2 * sigma * 2**0.5,
-            f"This is for one run of each, but averaging calms the noise. {facts}",
+            "This is for one run of each, but averaging calms the noise.",
         ),
-        (2 * sigma, f"This is the spread of single runs, and not of their means. {facts}"),
+        (2 * sigma, "This is the spread of single runs, and not of their means."),
     ]
-    why = f"{facts} Twice that is {2 * error:.2f} points."
+    why = (
+        f"Each mean has the variance {sigma}² / {n}, and the two variances add, so the standard "
+        f"error of the difference is {error:.3f}. Twice that is {2 * error:.2f} points."
+    )
     return numeric(rng, prompt, (2 * error, why), mistakes, fixed(2))
