@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from goodfit.questions import bank
 from goodfit_teach.quiz.lectures import ranges, read_lectures
 from goodfit_teach.store.course import Course
+from tests.cycle.commands import run
 from tests.quiz.reading import canvas_parts, explained, grid, moodle, paper
 
 
@@ -33,6 +34,17 @@ def test_the_same_command_gives_the_same_files_again(quiz, root):
     (moved / "exams").mkdir()
     quiz("../midterm", folder=moved / "exams")
     assert contents(moved / "midterm") == first
+
+
+@pytest.mark.sweep
+def test_every_kind_of_question_comes_out_the_same_in_another_process(root, monkeypatch):
+    options = ["--questions", str(len(bank.generators())), "--versions", "2"]
+    written = []
+    for hash_seed in "12":  # which decides the order of a set of strings
+        monkeypatch.setenv("PYTHONHASHSEED", hash_seed)
+        run(root, "goodfit", "quiz", "final", *options)
+        written.append(contents(root / "final"))
+    assert [name for name in written[1] if written[1][name] != written[0][name]] == []
 
 
 @pytest.mark.parametrize("other", ["resit", "spring/midterm"])
