@@ -17,11 +17,11 @@ def root(tmp_path):
 
 @pytest.fixture
 def quiz(root):
-    """Runs the command in the course, on one short lecture unless told otherwise."""
+    """Runs the command in the course, on a lecture with no figures unless told otherwise."""
 
     def quiz(out, *options, succeeds=True, folder=root):
         with contextlib.chdir(folder):
-            arguments = ["quiz", str(out), "--lectures", "0", "--versions", "1", *options]
+            arguments = ["quiz", str(out), "--lectures", "1", "--versions", "1", *options]
             done = CliRunner().invoke(goodfit, arguments, catch_exceptions=False)
         assert (done.exit_code == 0) == succeeds, done.output
         return done.output

@@ -92,8 +92,8 @@ def test_more_versions_leave_the_printed_ones_as_they_are(quiz, root):
     ("options", "said"),
     [
         (["--versions", "1"], "Give --versions 2 or more"),
-        (["--versions", "2", "--questions", "2"], "holds another exam (midterm --lectures 0 "),
-        (["--versions", "2", "--lectures", "1"], "holds another exam"),
+        (["--versions", "2", "--questions", "2"], "holds another exam (midterm --lectures 1 "),
+        (["--versions", "2", "--lectures", "0"], "holds another exam"),
     ],
 )
 def test_a_key_is_not_replaced_by_one_that_leaves_papers_out(quiz, root, options, said):
@@ -161,7 +161,7 @@ def test_a_paper_on_the_whole_course_asks_about_every_lecture(quiz, root):
         (["--lectures", "1-" + "9" * 5000], "cannot read"),
         (["--lectures", "6-1"], "Write 1-6"),
         (["--lectures", "1,90-99"], "no questions on lectures 90-99. The bank covers lectures 0-"),
-        (["--questions", "50"], "kinds of question on lecture 0"),
+        (["--questions", "50"], "kinds of question on lecture 1"),
         (["--questions", "0"], "--questions"),
         (["--versions", "501"], "500"),
     ],

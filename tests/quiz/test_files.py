@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pytest
@@ -19,10 +20,11 @@ KEPT_BY_CANVAS = {"div", "p", "br", "em", "strong", "code", "pre", "ul", "ol", "
 KEPT_BY_CANVAS |= {"img", "table", "thead", "tbody", "tr", "th", "td"}
 
 
+@cache
 def words(html):
     """A text without its formulas, which paper and an LMS write differently."""
     parsed = soup(html)
-    for formula in parsed.select("math"):
+    for formula in parsed.find_all("math"):
         formula.extract()
     return "".join(TEX.sub("", parsed.text).split())
 
@@ -43,7 +45,7 @@ def test_the_key_fits_each_paper(whole_bank):
 
 
 def test_the_key_marks_the_option_that_the_generator_holds_right(quiz, root):
-    quiz("midterm", "--versions", "3")
+    quiz("midterm", "--lectures", "0", "--versions", "3")
     generators = [generator for generator in bank.generators() if generator.number == 0]
     exam = Exam("midterm", [0], len(generators), Course.open(root).seed)
     for version, (_, letters) in grid(root / "midterm").items():
