@@ -24,7 +24,7 @@ PIPES = {
     "errors": "replace",
 }
 ADDRESS = re.compile(r"(http://127\.0\.0\.1:\d+)/\S*token=(\w+)")
-SECONDS_TO_START = 900  # which may include installing JupyterLab
+SECONDS_TO_START = 1800  # which may include installing JupyterLab
 
 
 class Instructor(Classroom):

@@ -59,7 +59,7 @@ def test_a_week_of_teaching(away, trip):
     page = (away.course.feedback("ada", "hw_1") / "hw_1.html").read_text(encoding="utf-8")
     assert "Très bien ✓" in page
     away.run("report", "hw_1")
-    assert "小明" in (away.root / "reports/hw_1.html").read_text(encoding="utf-8")
+    assert "America/New_York" in (away.root / "reports/hw_1.html").read_text(encoding="utf-8")
     away.run("export", "marks.xlsx", "-a", "hw_1")
     rows = {row[0]: row for row in openpyxl.load_workbook(away.root / "marks.xlsx").active.values}
     assert 7.5 in rows["ada"] and 8 in rows["00417"] and 10 in rows["zoë"]

@@ -49,6 +49,8 @@ if ! recipe | cmp -s - "$windows/made-from"; then
         --python-platform windows --python-version "$version" \
         --target "$windows/python/Lib/site-packages" --constraints "$constraints" \
         --requirements pyproject.toml editables hatchling hypothesis pip pytest
+    cp -R "$windows/python/Lib/site-packages/etc" "$windows/python/Lib/site-packages/share" \
+        "$windows/python" # Jupyter's extensions and pages
     on_windows winecfg -v win10
     on_windows "$python" -m pip install --quiet --no-index --no-deps --no-build-isolation \
         --no-warn-script-location --editable .
