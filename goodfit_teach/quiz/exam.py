@@ -2,7 +2,8 @@
 
 import hmac
 import json
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
@@ -121,7 +122,10 @@ def plan_exam(name: str, seed: int, lectures: str | None, length: int | None) ->
 
 def draw_versions(exam: Exam, how_many: int) -> list[Version]:
     """Draws versions 1 to `how_many` on every core, as some figures need a training run."""
-    drawing = in_parallel(exam.version, list(range(1, how_many + 1)), cores())
+    numbers = list(range(1, how_many + 1))
+    drawing: Iterator[tuple[int, Version | None]] = ((n, exam.version(n)) for n in numbers)
+    if sys.platform == "linux":  # Windows cannot fork, and macOS cannot do so safely.
+        drawing = in_parallel(exam.version, numbers, cores())
     versions = []
     for number, version in track(drawing, how_many, "Drawing versions"):
         if version is None:

@@ -93,8 +93,8 @@ def test_the_start_page_is_there_and_the_kernel_has_only_the_students_side(lab):
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
-def test_the_solution_passes_every_check(lab, assignment):
-    sources = code_of(ROOT / f"solutions/{assignment}/{assignment}.ipynb", without="experiment")
+def test_the_solution_passes_every_check(lab, trip, assignment):
+    sources = code_of(trip / f"left/solutions/{assignment}/{assignment}.ipynb", "experiment")
     with lab.kernel(f"assignments/{assignment}/{assignment}.ipynb") as kernel:
         published = kernel.run(*sources)
     assert not printed(published, "stderr")
