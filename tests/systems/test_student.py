@@ -22,7 +22,7 @@ class Lab:
         self.folder, self.address = folder, address
         self.headers = {"Authorization": f"token {token}"}
 
-    def ask(self, method, path, **sent):
+    def ask(self, method, path, /, **sent):
         body = json.dumps(sent).encode() if sent else None
         with urlopen(Request(f"{self.address}/{path}", body, self.headers, method=method)) as reply:
             return json.loads(reply.read() or "null")
