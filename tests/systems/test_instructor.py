@@ -61,7 +61,7 @@ def test_a_week_of_teaching(away, trip):
     away.run("report", "hw_1")
     assert "America/New_York" in (away.root / "reports/hw_1.html").read_text(encoding="utf-8")
     away.run("export", "marks.xlsx", "-a", "hw_1")
-    rows = {row[0]: row for row in openpyxl.load_workbook(away.root / "marks.xlsx").active.values}
+    rows = {row[1]: row for row in openpyxl.load_workbook(away.root / "marks.xlsx").active.values}
     assert 7.5 in rows["ada"] and 8 in rows["00417"] and 10 in rows["zoë"]
     away.run("export", "away.csv")
     shutil.rmtree(trip / "returning", ignore_errors=True)

@@ -1,10 +1,12 @@
 """A student unpacks the handout, runs start.py, and works in the JupyterLab that it serves."""
 
 import json
+import socket
 import sys
 import uuid
 import zipfile
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
 import pytest
@@ -31,8 +33,9 @@ class Lab:
     def kernel(self, notebook):
         session = self.ask("POST", "api/sessions", path=notebook, type="notebook", kernel={})
         address = f"ws{self.address[4:]}/api/kernels/{session['kernel']['id']}/channels"
-        with closing(create_connection(address, timeout=300, header=self.headers)) as connection:
-            yield Kernel(connection)
+        # The library's own socket has options that Wine lacks.
+        with socket.create_connection(("127.0.0.1", urlsplit(address).port), 300) as plain:
+            yield Kernel(create_connection(address, socket=plain, header=self.headers))
         self.ask("DELETE", f"api/sessions/{session['id']}")
 
 
