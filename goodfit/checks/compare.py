@@ -100,8 +100,8 @@ def difference(got: Any, expected: Any, atol: float, rtol: float) -> str:
         return "is nearly right, but not exactly"
     if ours.any() and theirs.any():
         factor = np.vdot(theirs, ours) / np.vdot(ours, ours)
-        if agrees(theirs, factor * ours, atol, rtol):
-            return f"is {factor:.4g} times the right one: a constant factor is off"
+        if agrees(theirs, factor * ours, abs(factor) * atol, rtol):
+            return f"is {factor:.4g} times the right one on these inputs"
     if agrees(theirs - (offset := np.mean(theirs - ours)), ours, atol, rtol):
         return f"is off by {offset:.4g} in every entry"
     return "has the right shape, but wrong values"
