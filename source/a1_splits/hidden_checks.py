@@ -467,6 +467,9 @@ def finds_pairs(draw: Draw) -> Iterator[Case]:
 def follows_chains(draw: Draw) -> Iterator[Case]:
     for order in [[0, 2, 1], [0, 3, 2, 1], [0, 2, 4, 6, 5, 3, 1]]:
         yield Case(scattered(draw, [[(2 * place, 0) for place in order]]), 2.5)
+    # A cross, whose lowest row is at its centre, so that the search has to branch.
+    arms = [(x * far, y * far) for far in (2, 4) for x, y in [(1, 0), (-1, 0), (0, 1), (0, -1)]]
+    yield Case(scattered(draw, [[(0, 0), *arms]]), 2.5)
     chain = [(2 * place, 0) for place in range(draw.pick(64, 70))]
     X = scattered(draw, [chain[:1], chain[:5], chain])[::-1]
     # Row 0 stays at one end of the long chain, so its name has the whole way to travel.
