@@ -394,6 +394,7 @@ def data_loss(draw: Draw) -> Iterator[Case]:
     X, y, weights, biases, _, m = minibatch(draw).args
     biases[-1][y[0]] -= 40  # a confident mistake, whose probability is far below any usual guard
     yield Case(X, y, weights, biases, 0.0, m)
+    yield Case(X, y, weights, [biases[-1] - 800 * (np.arange(len(biases[-1])) == y[0])], 0.0, m)
 
 
 @network_cost.holds("Adds the penalty on every weight, and on no bias", points=2)
@@ -446,6 +447,15 @@ def loss_over_m(X: Array, y: Array, W: Layers, b: Layers, lam: float, m: int) ->
 def guarded_logarithm(X: Array, y: Array, W: Layers, b: Layers, lam: float, m: int) -> float:
     chances = softmax(received(X, W, b)[1][-1])[np.arange(len(y)), y]
     return -np.log(np.maximum(chances, 1e-12)).mean() + l2_penalty.reference(W, lam, m)
+
+
+@network_cost.mistake(
+    "A very confident mistake costs inf: its probability rounds to 0 before you take the log. "
+    "cross_entropy works from Z, and has no such trouble."
+)
+def log_of_the_softmax(X: Array, y: Array, W: Layers, b: Layers, lam: float, m: int) -> float:
+    chances = softmax(received(X, W, b)[1][-1])[np.arange(len(y)), y]
+    return -np.log(chances).mean() + l2_penalty.reference(W, lam, m)
 
 
 @network_cost.mistake("The softmax is applied twice. cross_entropy takes Z, not probabilities.")

@@ -89,8 +89,9 @@ def regularized_step__entries(W, dW, lr, lam, m):
 
 
 def network_cost__probabilities(X, y, weights, biases, lam, m):
-    P = softmax(forward(X, weights, biases)[1])
-    return -np.log(P[range(len(y)), y]).mean() + lam * sum(np.vdot(W, W) for W in weights) / 2 / m
+    Z = forward(X, weights, biases)[1]
+    log_P = Z - Z.max(1)[:, None] + np.log(softmax(Z).max(1))[:, None]
+    return -log_P[range(len(y)), y].mean() + lam * sum(np.vdot(W, W) for W in weights) / 2 / m
 
 
 def network_cost__own_pass(X, y, weights, biases, lam, m):
