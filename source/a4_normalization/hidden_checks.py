@@ -484,6 +484,8 @@ def is_white(draw: Draw) -> Iterator[Case]:
 def is_symmetric(draw: Draw) -> Iterator[Case]:
     yield whitened(correlated(draw, *draw.pick((5, 2), (14, 4))), 0.0)
     yield whitened(1e-5 * correlated(draw, *draw.pick((7, 3), (12, 5))), 0.0)
+    far = 1e9 + correlated(draw, *draw.pick((5, 2), (14, 4)))
+    yield Case(far, 0.0).expect("M", atol=1e-5 * np.abs(whiten.reference(far, 0.0)).max())
 
 
 @whiten.holds("Adds eps to the variance in every direction", points=2)
@@ -538,6 +540,16 @@ def sample_covariance(X: Array, eps: float) -> Array:
 @whiten.mistake("X is not centred when you get it. Subtract each column's mean first.")
 def not_centred(X: Array, eps: float) -> Array:
     return whiten.reference(np.vstack([X, -X]), eps)
+
+
+@whiten.mistake(
+    "Your covariance is right on paper, but far from zero it is lost in rounding. "
+    "Subtract the means before you multiply."
+)
+def centres_afterwards(X: Array, eps: float) -> Array:
+    C = X.T @ X / len(X) - np.outer(X.mean(axis=0), X.mean(axis=0))
+    values, vectors = np.linalg.eigh(C)
+    return vectors / np.sqrt(values + eps) @ vectors.T
 
 
 @whiten.mistake("You add a small number of your own to eps, which matters when the data is small.")

@@ -131,6 +131,7 @@ def whitening_matrix__outer_products(X, eps):
 
 
 def whitening_matrix__iteration(X, eps):
+    X = X - X[0]
     C = X.T @ X / len(X) - np.outer(X.mean(0), X.mean(0)) + eps * np.eye(X.shape[1])
     root, inverse_root = C / np.trace(C), np.eye(len(C))
     for _ in range(30):
