@@ -35,6 +35,9 @@ def step(draw: Draw, t: int, decay: float, scale: float = 1, eps: float = 1e-14)
 def means(draw: Draw) -> Iterator[Case]:
     for t in (1, 3):
         yield step(draw, t, 0.0).expect("m", RESULT[1]).expect("v", RESULT[2])
+    *arrays, t, lr, _, _, eps, decay = step(draw, 2, 0.0).args
+    forgetful = Case(*arrays, t, lr, 0.0, 0.3, eps, decay)
+    yield forgetful.expect("m", RESULT[1]).expect("v", RESULT[2])
 
 
 @adamw.holds("Steps by the corrected means", points=3)
@@ -100,7 +103,7 @@ def run(draw: Draw) -> tuple[int, int, float]:
 @schedule.holds("Climbs in a straight line to the peak", points=2)
 def climbs(draw: Draw) -> Iterator[Case]:
     warmup, total, peak = run(draw)
-    return (Case(at, warmup, total, peak) for at in (0, 2, warmup - 1))
+    return (Case(at, warmup, total, peak) for at in (0, 1, 2, warmup - 1))
 
 
 @schedule.holds("Then falls along a cosine to 0", points=3)
@@ -413,14 +416,15 @@ def with_an_outlier(draw: Draw) -> Iterator[Case]:
     y = draw.rng.integers(2, size=300)
     Z = draw.rng.normal(size=(300, 3)) + 3 * np.eye(3)[y]
     Z[0, y[0]] -= 70
-    yield Case(Z * draw.uniform(2, 3), y).expect("the temperature", rtol=1.1e-5)
+    yield Case((Z - 10) * draw.uniform(2, 3), y).expect("the temperature", rtol=1.1e-5)
 
 
 @temperature.holds("Does so anywhere from 0.05 to 50", points=2)
 def at_the_ends(draw: Draw) -> Iterator[Case]:
     """A search that stops too soon can be lucky once, so there are several low temperatures."""
-    for low, high in [(0.051, 0.054), (0.055, 0.059), (0.06, 0.064), (0.065, 0.07), (49.1, 49.4)]:
+    for low, high in [(0.051, 0.054), (0.055, 0.059), (0.06, 0.064), (0.065, 0.07)]:
         yield logits(draw, draw.uniform(low, high) + 0.00037).expect("the temperature", rtol=1.1e-5)
+    yield logits(draw, 49 + draw.uniform(0.1, 0.4)).expect("the temperature", rtol=1.1e-5)
 
 
 @temperature.mistake("That is 1/T, the number to multiply the logits by. Return T.")
