@@ -1,9 +1,9 @@
 """Small changes to a reference, made by cosmic-ray's operators inside its solution regions."""
 
 import ast
-import itertools
 import re
 
+from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
@@ -17,11 +17,12 @@ SOLUTION = re.compile(r"BEGIN SOLUTION.*?END SOLUTION", re.DOTALL)
 def mutants(cell):
     """Each mutant's source, under the line that it changes."""
     given, original = SOLUTION.split(cell), ast.unparse(ast.parse(cell)).splitlines()
-    found = {}
+    found, nodes = {}, list(ast_nodes(get_ast(cell)))
     for operator in OPERATORS:
-        for occurrence in itertools.count():
-            if (source := mutate_code(cell, operator, occurrence)) is None:
-                break
+        # Each mutation parses the cell anew, and most operators have nothing to work on.
+        places = sum(1 for node in nodes for _ in operator.mutation_positions(node))
+        for occurrence in range(places):
+            source = mutate_code(cell, operator, occurrence)
             try:
                 lines = ast.unparse(ast.parse(source)).splitlines()
             except SyntaxError:

@@ -4,12 +4,11 @@
 """
 
 import tomllib
-from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from goodfit.checks.suite import Fault
 from goodfit_teach.autograder.reference import load_judged
 from goodfit_teach.autograder.suites import try_trusted
 from goodfit_teach.notebooks.master import Role
@@ -20,30 +19,33 @@ SEEDS = range(3)
 EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text(encoding="utf-8"))
 
 
-def fate(answer, suites):
-    """A mutant survives if even one of the suites gives it full marks."""
-    trials = [try_trusted(suite, answer) for suite in suites]
-    if any(trial.earned == trial.suite.points for trial in trials):
-        return "survived"
-    raised = any(isinstance(r, Fault) and r.kind == "raised" for r in trials[0].readings)
-    return "raised or hung" if raised else "gave wrong results"
+def first_call(suite):
+    """The suite with only its first call. Failing it means failing the whole."""
+    expectations = [each for each in suite.expectations if each.case == 0]
+    return replace(suite, cases=suite.cases[:1], expectations=expectations)
+
+
+def passes(answer, suite):
+    """Most mutants fail the first call, which spares the others."""
+    return not any(try_trusted(part, answer).failed for part in (first_call(suite), suite))
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_only_equivalent_mutants_survive(assignment, capsys):
     drawn = [load_judged(master(assignment), seed) for seed in SEEDS]
-    fates = {}
+    survives = {}  # if even one of the suites gives it full marks
     for function, judged in drawn[0].items():
         [cell] = [
             s.full["source"] for s in master_cells(assignment, Role.ANSWER) if function in s.defines
         ]
         suites = [judged.public, *(each[function].hidden for each in drawn)]
         for line, source in mutants(cell).items():
-            fates[function, line] = fate(guarded(source, judged.exercise), suites)
+            answer = guarded(source, judged.exercise)
+            survives[function, line] = any(passes(answer, suite) for suite in suites)
+    survivors = {key for key in survives if survives[key]}
     with capsys.disabled():
-        print(f"\n{assignment}: {len(fates)} mutants, {dict(Counter(fates.values()))}")
+        print(f"\n{assignment}: {len(survives)} mutants, {len(survivors)} survived")
 
-    survivors = {key for key in fates if fates[key] == "survived"}
     excused = {
         (function, line)
         for function, groups in EQUIVALENT.get(assignment, {}).items()
@@ -56,7 +58,7 @@ def test_only_equivalent_mutants_survive(assignment, capsys):
         for keys, problem in [(survivors - excused, "survives"), (excused - survivors, "is stale")]
         for function, line in sorted(keys)
     ]
-    assert fates
+    assert survives
     assert not problems, "\n".join(problems)
 
 
