@@ -87,41 +87,50 @@ def lab(trip, tmp_path_factory):
         yield Lab(folder, *server)
 
 
-def test_the_start_page_is_there_and_the_kernel_has_only_the_students_side(lab):
+@pytest.fixture(scope="module")
+def kernel(lab):
+    """One for all the tests, as a kernel is slow to start under Wine."""
+    with lab.kernel("course/start.ipynb") as started:
+        yield started
+
+
+def afresh_in(folder):
+    return f"%reset -f\nimport os\nos.chdir({str(folder)!r})"
+
+
+def test_the_start_page_is_there_and_the_kernel_has_only_the_students_side(lab, kernel):
     assert lab.ask("GET", "api/contents/course/start.ipynb")["content"]["cells"]
-    with lab.kernel("course/start.ipynb") as kernel:
-        source = "import goodfit, importlib.util as u; print(goodfit, u.find_spec('goodfit_teach'))"
-        library = printed(kernel.run(source), "stdout")
+    source = "import goodfit, importlib.util as u; print(goodfit, u.find_spec('goodfit_teach'))"
+    library = printed(kernel.run(source), "stdout")
     assert "Zoë 王" in library and library.endswith(" None\n")
 
 
+def test_a_lecture_runs_and_its_widget_answers_a_slider(lab, kernel):
+    sources = code_of(lab.folder / "course/01_splits.ipynb")
+    published = kernel.run(afresh_in(lab.folder / "course"), *sources)
+    assert not printed(published, "stderr")
+    assert any("image/png" in content.get("data", {}) for content in published)
+
+    opened = [content for content in published if "target_name" in content]
+    slider = next(c for c in opened if "Slider" in c["data"]["state"]["_model_name"])
+    state = {"index": 0 if slider["data"]["state"]["index"] else 1}
+    update = {"comm_id": slider["comm_id"], "data": {"method": "update", "state": state}}
+    answered = {content.get("comm_id") for content in kernel.send("comm_msg", update)}
+    assert answered & {c["comm_id"] for c in opened if "Image" in c["data"]["state"]["_model_name"]}
+
+
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
-def test_the_solution_passes_every_check(lab, trip, assignment):
+def test_the_solution_passes_every_check(lab, kernel, trip, assignment):
     sources = code_of(trip / f"left/solutions/{assignment}/{assignment}.ipynb", "experiment")
-    with lab.kernel(f"assignments/{assignment}/{assignment}.ipynb") as kernel:
-        published = kernel.run(*sources)
+    published = kernel.run(afresh_in(lab.folder / "assignments" / assignment), *sources)
     assert not printed(published, "stderr")
     checks = sum(source.startswith("check(") for source in sources)
     assert printed(published, "stdout").count("passes the visible checks") == checks > 0
 
 
-def test_an_endless_loop_is_stopped_and_the_kernel_goes_on(lab):
+def test_an_endless_loop_is_stopped_and_the_kernel_goes_on(lab, kernel):
+    kernel.run(afresh_in(lab.folder / "assignments/a2_l2"), "from goodfit import check")
     loop = "def l2_penalty(*given):\n    while True:\n        try: len(given)\n        except: pass"
-    with lab.kernel("assignments/a2_l2/a2_l2.ipynb") as kernel:
-        published = kernel.run("from goodfit import check", loop, "check(l2_penalty)", "print(7)")
+    published = kernel.run(loop, "check(l2_penalty)", "print(7)")
     assert "did not finish" in printed(published, "stderr")
     assert printed(published, "stdout") == "7\n"
-
-
-def test_a_lecture_runs_and_its_widget_answers_a_slider(lab):
-    with lab.kernel("course/01_splits.ipynb") as kernel:
-        published = kernel.run(*code_of(lab.folder / "course/01_splits.ipynb"))
-        assert not printed(published, "stderr")
-        assert any("image/png" in content.get("data", {}) for content in published)
-
-        opened = [content for content in published if "target_name" in content]
-        slider = next(c for c in opened if "Slider" in c["data"]["state"]["_model_name"])
-        state = {"index": 0 if slider["data"]["state"]["index"] else 1}
-        update = {"comm_id": slider["comm_id"], "data": {"method": "update", "state": state}}
-        answered = {content.get("comm_id") for content in kernel.send("comm_msg", update)}
-    assert answered & {c["comm_id"] for c in opened if "Image" in c["data"]["state"]["_model_name"]}
