@@ -25,9 +25,21 @@ SUDDEN_MOVES = 3  # are made again with no pointer on the control, so that nothi
 
 SET_CELL = """source =>
     jupyterapp.shell.currentWidget.content.model.cells.get(0).sharedModel.setSource(source)"""
-# A picture counts as painted at the first animation frame after it has loaded.
-WATCH = """panel => panel.addEventListener("load", () => requestAnimationFrame(
-    () => window.paints?.push((performance.now() - window.moved) / 1000)), true)"""
+# A picture counts as painted at the first animation frame that finds it loaded. Its `load` event
+# may come after that frame, so the frame after the event is noted too.
+WATCH = """panel => {
+    const paint = byEvent =>
+        window.paints?.push([(performance.now() - window.moved) / 1000, byEvent]);
+    const poll = image => requestAnimationFrame(() => image.complete ? paint(false) : poll(image));
+    panel.addEventListener("load", () => requestAnimationFrame(() => paint(true)), true);
+    let source = panel.querySelector("img").src;
+    new MutationObserver(() => {
+        const image = panel.querySelector("img");
+        if (!image || image.src === source) return;
+        source = image.src;
+        poll(image);
+    }).observe(panel, {subtree: true, childList: true, attributeFilter: ["src"]});
+}"""
 MOVE = """(panel, [number, index]) => {
     const control = panel.querySelector(`.goodfit-control-${number}`);
     const slider = control.querySelector(".noUi-target"), list = control.querySelector("select");
@@ -38,6 +50,7 @@ MOVE = """(panel, [number, index]) => {
     list.selectedIndex = index;
     list.dispatchEvent(new Event("change", {bubbles: true}));
 }"""
+ANNOUNCED = "paints.some(([_, byEvent]) => byEvent)"
 LAST_PAINTS = """async rest => {
     for (let seen = -1; seen < paints.length; ) {
         seen = paints.length;
@@ -55,6 +68,7 @@ class Move(NamedTuple):
 
 class Answer(NamedTuple):
     first: float  # seconds from the move to the first new picture
+    first_by_event: float  # to the frame after the first `load` event
     final: float
     computing: float
 
@@ -99,17 +113,24 @@ def answers(page: Page, log: Path, way: str, name: str, moves: list[Move]) -> li
         panel.evaluate(MOVE, [move.control, move.to])
         time.sleep(REST_SECONDS)  # asking the page for news would slow it
         deadline = time.monotonic() + 120
-        while not (log.stat().st_size and page.evaluate("paints.length")):
+        while not (log.stat().st_size and page.evaluate(ANNOUNCED)):
             if time.monotonic() > deadline:
                 raise RuntimeError(f"{name} {way} did not answer {move}")
             time.sleep(0.05)
         paints = page.evaluate(LAST_PAINTS, more_may_come)
-        found.append(Answer(paints[0], paints[-1], float(log.read_bytes().split()[-1])))
+        painted = [seconds for seconds, by_event in paints if not by_event]
+        announced = next(seconds for seconds, by_event in paints if by_event)
+        computing = float(log.read_bytes().split()[-1])
+        found.append(Answer(painted[0], announced, painted[-1], computing))
     return found
 
 
 def ratio(ours: list[float], theirs: list[float]) -> str:
     return f"{median(theirs) / median(ours):.1f}×"
+
+
+def brief(ours: list[float], theirs: list[float]) -> str:
+    return f"{duration(median(ours))}, {ratio(ours, theirs)}"
 
 
 def row(name: str, ours: list[float], theirs: list[float]) -> list[str]:
@@ -143,9 +164,13 @@ def main() -> None:
                 )
                 name = f"{name} (first frame)"
             # Our first frame is not of the finished run, so `interact` is let off its training.
-            drawing = [a.final - trains * a.computing for a in theirs]
-            beside = [duration(median(unprepared)), ratio(unprepared, drawing)]
-            yield row(name, [a.first for a in ours], drawing) + beside
+            drawing = [a.first - trains * a.computing for a in theirs]
+            by_event = [a.first_by_event - trains * a.computing for a in theirs]
+            yield [
+                *row(name, [a.first for a in ours], drawing),
+                brief(unprepared, drawing),
+                brief([a.first_by_event for a in ours], by_event),
+            ]
 
     columns = ["Widget", "Moves", "Median", "Worst", "`interact` median", "Worst", "Ratio"]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell()])
@@ -155,7 +180,7 @@ def main() -> None:
         with jupyterlab(folder, env={"PYTHONPATH": str(ROOT)}) as lab, chromium() as page:
             open_notebook(page, lab, "widgets.ipynb")
             rows = first_frames(page, Path(folder, LOG))
-            print_table("widgets", [*columns, "Not prepared", "Ratio"], rows)
+            print_table("widgets", [*columns, "Not prepared", "By `load` event"], rows)
     print_table("widgets-final", columns, finals)
 
 
