@@ -10,6 +10,7 @@ import pytest
 
 from goodfit.questions.bank import generators
 from tests.lectures.lecture import COURSE, cells
+from tests.questions.solving import winning
 
 LECTURES = sorted(path.stem for path in COURSE.glob("[0-9]*.ipynb"))
 each_generator = pytest.mark.parametrize("generator", generators(), ids=lambda g: g.name)
@@ -28,6 +29,17 @@ def test_every_generator_has_a_solver():
         solved |= {g for test in vars(module).values() for g in getattr(test, "generators", ())}
     on_pytorch = {g for g in generators() if g.number == 22}  # tests/peers has their solvers
     assert set(generators()) - solved - on_pytorch == set()
+
+
+@pytest.mark.sweep
+def test_no_trick_wins_more_than_three_questions_in_ten():
+    # The shares have an error bar of about 2 points.
+    drawn = [
+        generator.draw(np.random.default_rng([index, seed]))
+        for index, generator in enumerate(generators())
+        for seed in range(20)
+    ]
+    assert winning(drawn, 0.3) == {}
 
 
 @pytest.mark.parametrize("name", LECTURES)

@@ -24,7 +24,7 @@ def step_by_the_engine(question):
 def weights_by_trying_every_value(question):
     w, strength = np.linspace(-5, 5, 10_001), after("^2 +", question.prompt)
     charge = strength * (np.abs(w) if "lvert" in question.prompt else w**2)
-    wanted = numbers(question.prompt)[-3:]
+    wanted = numbers(question.prompt)[-2:]
     cheapest = [w[np.argmin((w - each) ** 2 / 2 + charge)] for each in wanted]
     return lambda text: np.allclose(numbers(text), cheapest, rtol=0, atol=0.006)
 

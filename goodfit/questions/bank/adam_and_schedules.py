@@ -66,8 +66,8 @@ def pull_on_two_weights(rng: np.random.Generator) -> Question | None:
     prompt = (
         f"A network trains with {method}. Weight P is now {w_p}, and weight Q is {w_q}. The loss "
         "gives both of them gradients that are pure noise, with mean 0. Their typical size is "
-        f"{size_p} for P, and {size_q} for Q. On average, how far does one step pull P towards "
-        "zero, as a multiple of how far it pulls Q?"
+        f"{size_p} for P, and {size_q} for Q. On average, each step pulls both towards zero. "
+        "What is the pull on P, divided by the pull on Q?"
     )
     weights, sizes = w_p / w_q, size_p / size_q
     if decoupled:
@@ -83,14 +83,13 @@ def pull_on_two_weights(rng: np.random.Generator) -> Question | None:
         other = weights, "This is what AdamW or plain SGD would do."
     ratio = weights if decoupled else weights / sizes
     mistakes = [
-        other,
         (1, "The pull is not the same for all: it grows with the weight."),
         (weights * sizes, "This lets larger gradients strengthen the pull, but they never do."),
         (weights / sizes**2, "This divides by the square of the gradient's size."),
         (1 / sizes, "This leaves out the weights, but a larger one is pulled harder."),
     ]
     shown = [(value, text) for value, text in mistakes if value >= 0.01]
-    return numeric(rng, prompt, (ratio, f"{why} = {ratio:.3f}."), shown, fixed(3))
+    return numeric(rng, prompt, (ratio, f"{why} = {ratio:.3f}."), shown, fixed(3), trap=other)
 
 
 @asks_about(LECTURE, "A range test for the rate")
@@ -98,7 +97,7 @@ def rate_from_a_range_test(rng: np.random.Generator) -> Question | None:
     # A loss that is summed, or in other units, multiplies every gradient by a constant. Drawing
     # that constant keeps the usual rates from being good guesses.
     shift = int(rng.integers(4))
-    rates, scale = np.geomspace(1e-7, 1000, 300) / 10.0**shift, 10 ** (shift + rng.random() / 2)
+    rates, scale = np.geomspace(1e-7, 10_000, 330) / 10.0**shift, 10 ** (shift + rng.random() / 2)
     losses = _range_test(rng, pick(rng, [SGD, Momentum])(), scale * rates)
     valley = int(losses.argmin())
     start, bottom = losses[20], losses[valley]
@@ -107,16 +106,16 @@ def rate_from_a_range_test(rng: np.random.Generator) -> Question | None:
     def loss_at(rate: float) -> float:
         return float(np.interp(np.log(rate), np.log(rates), losses))
 
-    low = [_tidy(best / 10**power) for power in some(rng, [2.5, 3, 3.5, 4])]
-    high = [_tidy(best * 10**power) for power in some(rng, [1.5, 2, 2.5, 3])]
+    room_below, room_above = abs(np.log10(rates[[0, -1]] / best)) - 0.3
+    low = [_tidy(best / 10**power) for power in np.linspace(2.5, room_below, 3)]
+    high = [_tidy(best * 10**power) for power in np.linspace(1.5, room_above, 3)]
     below = int(rng.integers(4))
-    low, high = low[:below], high[below:]
+    low, high = low[:below], high[: 3 - below]
     drop = start - bottom
     if (
         drop < 0.6
         or loss_at(best) > bottom + 0.3 * drop
         or any(loss_at(rate) < start - 0.2 * drop for rate in low + high)
-        or not all(rates[0] < rate < rates[-1] for rate in low + high)
     ):
         return None
 
@@ -124,7 +123,7 @@ def rate_from_a_range_test(rng: np.random.Generator) -> Question | None:
     ax.plot(rates, losses, color=plots.INK)
     ax.set(xscale="log", xlabel="learning rate", ylabel="loss on recent batches")
     ax.set(xlim=rates[[0, -1]], ylim=(max(bottom - 0.4, 0), start + 1))
-    ax.set_xticks(10.0 ** np.arange(-7 - shift, 4 - shift))
+    ax.set_xticks(10.0 ** np.arange(-7 - shift, 5 - shift))
     ax.minorticks_off()
     ax.grid(axis="x", color="#E0E0E0")
     prompt = (
@@ -174,7 +173,7 @@ def _power(rate: float) -> str:
 @asks_about(LECTURE, "Batch size and rate")
 def settings_for_a_new_batch_size(rng: np.random.Generator) -> Question | None:
     old, new = some(rng, [16, 32, 64, 128, 256], 2)
-    lr, steps = pick(rng, [0.008, 0.016, 0.02, 0.04, 0.08]), pick(rng, [1600, 3200, 4800, 8000])
+    lr, steps = pick(rng, [0.008, 0.016, 0.02, 0.04, 0.08]), pick(rng, [1600, 3200, 4800, 6400])
     k = new / old
     if not 1 / 8 <= k <= 8:
         return None
@@ -193,6 +192,7 @@ def settings_for_a_new_batch_size(rng: np.random.Generator) -> Question | None:
         [
             (1, "The old rate would change how far an epoch takes the weights."),
             (1 / k, "This moves the rate the wrong way: larger batches need a higher rate."),
+            (k**2, "This allows for the batch size twice, once more for the steps."),
             (k**0.5, "The square root is a first guess for Adam, and not for SGD."),
         ],
     )
@@ -201,6 +201,7 @@ def settings_for_a_new_batch_size(rng: np.random.Generator) -> Question | None:
         rng,
         [
             (1, "The old number of steps would now cover a different number of examples."),
+            (k**-2, "This allows for the new rate too, but an epoch's steps do not depend on it."),
             (k, "Larger batches mean fewer steps in an epoch, and smaller ones mean more."),
         ],
     )

@@ -63,15 +63,15 @@ def change_that_keeps_the_label(rng: np.random.Generator) -> Question:
     prompt = (
         f"A picture has the label 1 if {rule}, and otherwise 0. A batch `X` has the shape "
         f"{shape}, and its axes are ({', '.join(axes)}). The colours are red, green and blue, in "
-        "that order. You replace `X` by a changed batch, and leave the labels `y` as they are. "
-        "With which change is every label sure to stay right?"
+        "that order, and brightness is their sum. You replace `X` by a changed batch, and leave "
+        "the labels `y` as they are. With which change is every label sure to stay right?"
     )
     right = Option(text, f"{effect} That has no bearing on whether {rule}.")
     wrong = [
         Option(text, f"{effect} So a picture's label no longer tells us whether {rule}.")
         for text, effect in some(rng, harmful)
     ]
-    return Question(prompt, right, wrong)
+    return one_of(prompt, [right, *wrong], 0)
 
 
 @asks_about(LECTURE, "Why it regularizes")
@@ -142,6 +142,10 @@ def error_after_a_leak(rng: np.random.Generator) -> Question | None:
             alone * share * error,
             "This counts the dev picture itself, which we know to be in the dev set.",
         ),
+        (
+            alone * error / copies,
+            f"This also divides by the {copies} copies, but the dev set scores each one.",
+        ),
         (alone, f"This has every new picture wrong, but only {error:.0%} of them are."),
         (
             (1 - alone) * error,
@@ -189,8 +193,8 @@ def augmentation_from_its_effect(rng: np.random.Generator) -> Question | None:
         "Which augmentation was it trained with?"
     )
     facts = (
-        f"In the figure, a move of {reach} pixels changes the accuracy by about "
-        f"{abs(drops[0]):.0f} points left or right, and by about {abs(drops[1]):.0f} up or down."
+        f"In the figure, the change in accuracy from a move of {reach} pixels is about "
+        f"{abs(drops[0]):.0f} left or right and {abs(drops[1]):.0f} up or down, in points."
     )
     moving = f"Faint noise, and moves of up to {reach} pixels"
     kinds = {

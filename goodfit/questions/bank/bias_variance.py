@@ -31,8 +31,8 @@ def next_move(rng: np.random.Generator) -> Question | None:
         "A classifier is trained on studio pictures. The training-dev set holds more studio "
         "pictures, never trained on, and the dev set holds users' photos. People do equally well "
         f"on both kinds.\n\n{table(['Who', 'Error'], rows)}\n\n"
-        "Estimate the Bayes error from the table. You ignore any possible gain of 3 points or "
-        "less. What should you do next?"
+        "A gain of 3 points or less is not worth the work. Judging by the table, what should you "
+        "do next?"
     )
     known = f"The best human error, {bayes}%, is our estimate of the Bayes error."
     facts = (
@@ -42,14 +42,23 @@ def next_move(rng: np.random.Generator) -> Question | None:
     if train < bayes:
         facts += f" The {train}% in training is memorizing, which new examples cannot match."
     moves = {
-        "Use a bigger network, or train for longer.": "This is the cure for avoidable bias",
-        "Regularize, or get more studio pictures.": "This is the cure for variance",
-        "Train on pictures more like the users' photos.": "This is the cure for data mismatch",
-        "Stop here, and score the model on the test set.": "This suits a model with no large gap",
+        "Use a bigger network, or train for longer.": "cures avoidable bias",
+        "Regularize, or get more studio pictures.": "cures variance",
+        "Train on pictures more like the users' photos.": "cures data mismatch",
+        "Stop here, and score the model on the test set.": "suits a model with no large gap",
     }
-    verdicts = {True: "and that is what we have", False: "but that is not what we have"}
+    gains = [floor - bayes, held - floor, dev - held]
+    objections = [
+        *(f"which here makes up {gain} of the dev error's {dev} points" for gain in gains),
+        f"but here one gap is {max(gains)} points",
+    ]
     options = {
-        i: Option(move, f"{purpose}, {verdicts[i == fault]}. {facts}")
+        i: Option(
+            move,
+            f"{facts} This {purpose}, as is needed."
+            if i == fault
+            else f"This {purpose}, {objections[i]}.",
+        )
         for i, (move, purpose) in enumerate(moves.items())
     }
     return among(rng, prompt, options, fault)
@@ -74,23 +83,26 @@ def expected_squared_error(rng: np.random.Generator) -> Question | None:
         f"squared distance from {signal + bias}. {parts} They add up to {number(total, 4)}."
     )
     mistakes = [
-        (total - sigma**2, f"This is the error against the signal, but targets are noisy. {parts}"),
-        (total - variance, f"This scores the mean prediction, but you get only one fit. {parts}"),
-        (total - bias**2 + abs(bias), f"This adds the bias without squaring it. {parts}"),
-        (total - sigma**2 + sigma, f"This adds the noise's σ, where σ² belongs. {parts}"),
+        (total - sigma**2, "This is the error against the signal, but targets are noisy."),
+        (total - variance, "This scores the mean prediction, but you get only one fit."),
+        (total - bias**2 + abs(bias), "This adds the bias without squaring it."),
+        (
+            total - sigma**2 + sigma,
+            "This adds the noise's standard deviation, where its variance belongs.",
+        ),
         (
             total + bias**2,
             f"This measures the variance from the signal, {signal}, and so counts the bias twice. "
-            f"Measure it from the mean prediction, {signal + bias}. {parts}",
+            f"Measure it from the mean prediction, {signal + bias}.",
         ),
         (
             (abs(bias) + np.sqrt(variance) + sigma) ** 2,
             "This adds the three typical misses and then squares. The cross terms average to "
-            f"zero, so square each first. {parts}",
+            "zero, so square each first.",
         ),
         (
             total + 3 * variance,
-            f"This sums the four squared distances, but a variance is their mean. {parts}",
+            "This sums the four squared distances, but a variance is their mean.",
         ),
     ]
     return numeric(rng, prompt, (total, why), mistakes, fixed(2))
@@ -100,7 +112,7 @@ def expected_squared_error(rng: np.random.Generator) -> Question | None:
 def error_after_averaging(rng: np.random.Generator) -> Question | None:
     k = pick(rng, [2, 3, 4, 5, 10])
     bias2, noise = some(rng, [2, 3, 4, 5, 6, 8, 10, 12], 2)
-    variance = k * int(rng.integers(2, 7))
+    variance = int(rng.integers(3, 16)) * (3 if k == 3 else 2)  # so that one decimal is exact
     total, answer = bias2 + variance + noise, bias2 + variance / k + noise
     prompt = (
         f"A model's expected squared error is {total}. Its squared bias is {bias2}, and the noise "
@@ -108,30 +120,29 @@ def error_after_averaging(rng: np.random.Generator) -> Question | None:
         "independent training set of the same size as before, and average their predictions. "
         "What is the expected squared error of that average?"
     )
-    facts = f"Averaging divides the variance, {variance}, by {k}, and changes nothing else."
     why = (
         f"The variance is {total} − {bias2} − {noise} = {variance}, and averaging divides it by "
         f"{k}. All the copies share the bias, and the noise is in the target, so the error is "
-        f"{bias2} + {variance // k} + {noise} = {answer:.0f}."
+        f"{bias2} + {number(variance / k)} + {noise} = {answer:.1f}."
     )
     mistakes = [
-        (total / k, f"This divides the whole error, but the bias and the noise stay. {facts}"),
+        (total / k, "This divides the whole error, but the bias and the noise stay."),
         (
             (bias2 + variance) / k + noise,
-            f"This divides the bias² too, but the bias is the mistake that all fits share. {facts}",
+            "This divides the bias² too, but the bias is the mistake that all fits share.",
         ),
         (
             bias2 + (variance + noise) / k,
-            f"This divides the noise too, but that is in the new target, and in no fit. {facts}",
+            "This divides the noise too, but that is in the new target, and in no fit.",
         ),
-        (total, f"The copies are equally good, but their accidents partly cancel. {facts}"),
+        (total, "The copies are equally good, but their accidents partly cancel in the average."),
         (
             bias2 + variance / np.sqrt(k) + noise,
-            f"It is the standard deviation that falls by the square root of {k}. {facts}",
+            f"This divides the variance by the root of {k}, which is right for a spread.",
         ),
         (
             bias2 + k * variance + noise,
-            f"Variances add up like this for a sum of predictions, but we take their mean. {facts}",
+            "Variances add up like this for a sum of predictions, but we take their mean.",
         ),
     ]
     return numeric(rng, prompt, (answer, why), mistakes, fixed(1))
@@ -150,7 +161,7 @@ PATTERNS = {
         "close a gap that has already closed.",
     ),
     (False, True): (
-        "could get its dev error close to the noise with more data alone",
+        "is clearly above the noise on dev, but could get close to the noise with more data alone",
         "A wide gap remains, with the noise inside it. That is high variance alone, and more data "
         "will bring both curves towards the noise.",
     ),

@@ -132,20 +132,28 @@ def error_on_the_other_set(rng: np.random.Generator) -> Question | None:
     )
     fewer = (q - 1) / m
     mistakes = [
-        (given, f"The errors would agree only if the fit copied none of the noise. {facts}"),
-        (variance, f"This is the noise's variance, which is only half of the way. {facts}"),
+        (given, "The errors would agree only if the fit copied none of the noise."),
+        (variance, "This is the noise's variance, which lies half way between the two errors."),
         (
             given * (1 + sign * share),
-            f"This takes {given:.1f} for the noise's variance, which is really {variance}. {facts}",
+            f"This takes {given:.1f} for the noise's variance, which is really {variance}.",
         ),
         (
             given * (1 + sign * fewer) / (1 - sign * fewer),
-            f"This counts {q - 1} weights, and forgets the constant term. {facts}",
+            f"This counts {q - 1} weights, and forgets the constant term.",
+        ),
+        (
+            given * (1 - sign * share) / (1 + sign * share),
+            "This swaps the two errors. The training error is the lower one.",
+        ),
+        (
+            given * (1 + sign * share) ** 2 / (1 - sign * share) ** 2,
+            "This squares the ratio of the two errors, but they are squared errors already.",
         ),
         (
             variance * (1 + sign),
             "This would hold if the fit copied all of the noise, which takes as many weights as "
-            f"examples. {facts}",
+            "examples.",
         ),
     ]
     return numeric(rng, prompt, (answer, why), mistakes, fixed(2))

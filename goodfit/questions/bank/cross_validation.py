@@ -90,19 +90,21 @@ def measure_over_all_folds(rng: np.random.Generator) -> Question | None:
         "Every example has one out-of-fold prediction, so add up the counts before dividing. The "
         f"true positives are {terms(found)} = {pooled}."
     )
-    instead = f"For the {asked}, pool the counts: the true positives are {pooled}."
     errors = false.sum() + (positives - found).sum()
     mistakes = [
         (each.mean(), f"This averages the folds' own scores, however few {counted} they have."),
         (each.max(), "This is the best fold's score, and that fold was probably just lucky."),
         (each.min(), "This is the worst fold's score, which ignores the other examples."),
-        (found.sum() / wholes[other].sum(), f"This is the {other}."),
+        (
+            found.sum() / wholes[other].sum(),
+            f"This is the {other}, which does not divide by the {counted}.",
+        ),
         (1 - errors / m, "This is the accuracy, which mostly measures the common class."),
-        (found.sum() / m, f"This divides by all {m} examples."),
+        (found.sum() / m, f"This divides by all {m} examples, and not by the {counted}."),
     ]
     if not whole.all():
         mistakes.append((each.sum() / 4, "This averages the folds' scores, and takes 0/0 for 0."))
-    percents = [(100 * share, f"{text} {instead}") for share, text in mistakes]
+    percents = [(100 * share, text) for share, text in mistakes]
     return numeric(
         rng, prompt, (100 * found.sum() / whole.sum(), why), percents, fixed(0, "%"), apart=0.05
     )
@@ -137,7 +139,7 @@ def examples_in_a_nested_fit(rng: np.random.Generator) -> Question | None:
         f"inner fit is scored on {scored} of those and trained on {rest - scored:,}. The winner is "
         f"then retrained on all {rest:,}."
     )
-    mistakes = [(size, f"This is the number that {role}. {facts}") for role, size in sizes.items()]
+    mistakes = [(size, f"This is the number that {role}.") for role, size in sizes.items()]
     return numeric(rng, prompt, (answer, facts), mistakes, fixed(0))
 
 
@@ -168,9 +170,13 @@ def accuracy_on_a_sorted_file(rng: np.random.Generator) -> Question | None:
         (0, f"This assumes that no dev label was trained on, but the cut falls in label {cut}."),
         (lost / held, "This is the share of the dev set that the network gets wrong."),
         (1 - lost / total, "This is the accuracy on the whole file, training rows included."),
+        (
+            (held - lost) / (total - held),
+            f"This divides by the {total - held:,} training rows, and not by the dev rows.",
+        ),
         (1 - unseen.mean(), "This is the share of the labels that training saw."),
         ((held - lost) / total, f"This divides by all {total:,} rows, and not by the dev rows."),
     ]
-    percents = [(100 * value, f"{text} {facts}") for value, text in mistakes]
+    percents = [(100 * value, text) for value, text in mistakes]
     why = f"{facts} So the accuracy is {held - lost}/{held}."
     return numeric(rng, prompt, (100 * (1 - lost / held), why), percents, fixed(0, "%"), apart=0.05)

@@ -18,6 +18,7 @@ def _scaling_mistakes(kept: float, p: float) -> list[tuple[float, str]]:
     return [
         (kept, f"This applies the mask, but does not divide by the keep probability, {p}."),
         (kept * p, f"This multiplies by {p}, but making up for dropped units takes a division."),
+        (kept / p**2, f"This divides by {p} twice, but dropout scales each number once."),
         (kept / (1 - p), f"This divides by {number(1 - p)}, which is the chance of being dropped."),
     ]
 
@@ -49,10 +50,10 @@ def input_of_the_next_layer(rng: np.random.Generator) -> Question | None:
             kept / mask.mean(),
             f"This divides by the share that this mask happens to keep, {mask.sum()}/4.",
         ),
+        (a @ w / p, "This scales all four units, and forgets to apply the mask."),
         ((a @ w - kept) / p, "This keeps the units with a 0 in the mask, but a 1 means kept."),
     ]
-    explained = [(value, f"{text} {facts}") for value, text in mistakes]
-    return numeric(rng, prompt, (kept / p, facts), explained, fixed(2))
+    return numeric(rng, prompt, (kept / p, facts), mistakes, fixed(2))
 
 
 @asks_about(LECTURE, "The backward pass")
@@ -84,8 +85,7 @@ def gradient_through_dropout(rng: np.random.Generator) -> Question | None:
         (arriving @ (z > 0) / p, "This forgets the mask, but a dropped unit gets no blame."),
         (arriving @ mask / p, "This forgets ReLU's slope, which is 0 where $z$ is negative."),
     ]
-    explained = [(value, f"{text} {facts}") for value, text in mistakes]
-    return numeric(rng, prompt, (kept / p, facts), explained, fixed(2))
+    return numeric(rng, prompt, (kept / p, facts), mistakes, fixed(2))
 
 
 BUGS = {
@@ -140,7 +140,7 @@ def bug_from_two_calls(rng: np.random.Generator) -> Question | None:
     options = {
         case: Option(
             text,
-            f"{seen} That {'fits' if case == bug else 'does not fit'} this bug, which "
+            f"{seen} The figure {'fits' if case == bug else 'does not fit'} this bug, which "
             f"{signs[case]}.",
         )
         for case, text in BUGS.items()
@@ -186,5 +186,5 @@ def error_under_dropout(rng: np.random.Generator) -> Question | None:
             "kept for part of the time.",
         ),
     ]
-    mistakes = [(miss**2 + extra, f"{text} {facts}") for extra, text in additions]
+    mistakes = [(miss**2 + extra, text) for extra, text in additions]
     return numeric(rng, prompt, (answer, facts), mistakes, fixed(2))

@@ -77,7 +77,7 @@ def where_the_rule_stops(rng: np.random.Generator) -> Question | None:
     right, *wrong = (
         Option(
             f"It stops after epoch {epoch + wait}, and keeps epoch {epoch}.",
-            " ".join([*reading, *counting, facts]),
+            " ".join([*reading, *counting] or [facts]),
         )
         for epoch, reading in [(kept, []), (rival, [misread[rival]])]
         for wait, counting in [(patience, []), (patience + slip, [miscount])]
@@ -139,10 +139,16 @@ def epoch_that_is_left(rng: np.random.Generator) -> Question | None:
         f"{table(header, [[monitor, mode, patience, restore]])}\n\n"
         "Which epoch's weights does the network have at the end?"
     )
+    others = {
+        best: "watching the dev loss in the mode min, and restoring the best weights",
+        stop: "watching the dev loss in the mode min, without restoring the best weights",
+        epochs - 1: "a rule that never stops, such as one that watches the training loss",
+        0: "watching a loss in the mode max, and restoring the best weights",
+    }
     options = {
         epoch: Option(
             f"Epoch {epoch}",
-            f"{story}." if epoch == left else f"{story}. Ours is set otherwise. {cases[left][1]}.",
+            f"{story}." if epoch == left else f"This is for other settings: {others[epoch]}.",
         )
         for epoch, (_, story) in cases.items()
     }
@@ -184,12 +190,17 @@ def bottom_of_the_next_run(rng: np.random.Generator) -> Question | None:
     slips = [
         (answer / by_beta, "This leaves out the momentum, which lengthens steady steps."),
         (answer / by_batch, "This leaves out the batch size, which sets the steps in an epoch."),
-        (answer / by_rate, "This leaves out the learning rate."),
+        (answer / by_rate, "This leaves out the learning rate, which sets each step's length."),
+        (epochs**2 / answer, "This has the ratio upside down: a faster run needs fewer epochs."),
+        (
+            epochs * by_rate,
+            "This allows for the learning rate alone, but all three settings count.",
+        ),
         (answer / by_beta**2, "This takes momentum to slow the weights, but it speeds them up."),
         (answer / by_batch**2, "This has larger batches go further, but they mean fewer steps."),
         (answer / by_rate**2, "This has a higher rate need more epochs, but it needs fewer."),
     ]
-    mistakes = [(value, f"{text} {facts}") for value, text in slips if value >= 2]
+    mistakes = [(value, text) for value, text in slips if value >= 2]
     return numeric(rng, prompt, (answer, facts), mistakes, fixed(0))
 
 
@@ -213,9 +224,19 @@ def weight_after_stopping(rng: np.random.Generator) -> Question | None:
         (wanted * left, "This is the distance that is still left to go."),
         (wanted * share * steps, "This makes every step as long as the first, but slopes fade."),
         (wanted * (1 - (1 - lr) ** steps), f"This leaves the curvature, {h}, out of the slope."),
-        (wanted * (1 - (1 - 2 * share) ** steps), "This doubles the slope, but the 2s cancel."),
-        (wanted * (1 - (1 - share / 2) ** steps), "This halves the slope, but the 2s cancel."),
+        (
+            wanted * (1 - (1 - 2 * share) ** steps),
+            "This doubles the slope, but the ½ cancels the square's 2.",
+        ),
+        (
+            wanted * (1 - (1 - share / 2) ** steps),
+            "This halves the slope, but the square's 2 cancels the ½.",
+        ),
+        (
+            wanted * (1 - left * (1 - share)),
+            f"This takes {steps + 1} steps, which is one too many.",
+        ),
+        (wanted * (1 - left / (1 - share)), "This stops one step too soon, or counts the start."),
         (wanted, "This is where the weight would end if training never stopped."),
     ]
-    mistakes = [(value, f"{text} {facts}") for value, text in slips]
-    return numeric(rng, prompt, (answer, facts), mistakes, fixed(2))
+    return numeric(rng, prompt, (answer, facts), slips, fixed(2))

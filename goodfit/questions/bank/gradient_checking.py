@@ -34,11 +34,12 @@ def error_at_another_step(rng: np.random.Generator) -> Question | None:
     exponents = [
         (3 - power, f"This is how a {'two' if power == 1 else 'one'}-sided difference behaves."),
         (0, "The slope stays the same, but the chord that stands in for it does not."),
+        (-2, "This has the error grow as the step shrinks, but a shorter chord fits better."),
         (-1, "This is how rounding errors behave, but at such steps `float64` hardly has any."),
     ]
     if power == 2:
         exponents.append((3, "The rise is off by a cubic term, but we then divide it by the run."))
-    mistakes = [(error * ratio**exponent, f"{text} {facts}") for exponent, text in exponents]
+    mistakes = [(error * ratio**exponent, text) for exponent, text in exponents]
     return numeric(rng, prompt, (error * ratio**power, facts), mistakes, write)
 
 
@@ -50,7 +51,7 @@ def error_of_a_known_bug(rng: np.random.Generator) -> Question | None:
         [
             (f"sums over the batch's {m} examples, where the cost takes their mean", m),
             (f"divides by the batch's {m} examples twice, where the cost does so once", 1 / m),
-            (f"applies a later layer's frozen dropout mask, but omits to divide by $p = {p}$", p),
+            (f"applies a later layer's frozen dropout mask, but does not divide by $p = {p}$", p),
         ],
     )
     norm = pick(rng, [0.2, 0.3, 0.4, 3, 4, 5])
@@ -69,13 +70,16 @@ def error_of_a_known_bug(rng: np.random.Generator) -> Question | None:
     slips = [
         (0, "The direction is right, but the check compares lengths as well."),
         (distance, "This is the distance alone, which depends on the gradient's scale."),
-        (distance / norm, "This divides by the measured norm alone."),
-        (distance / claimed, "This divides by the claimed norm alone."),
+        (distance / norm, "This divides by the measured norm alone, and not by the sum of both."),
+        (distance / claimed, "This divides by the claimed norm alone, and not by the sum of both."),
         (distance**2 / (claimed**2 + norm**2), "This uses the squares of the norms."),
-        (answer / 2, "This divides by 2 again, but the measured slopes already hold that 2."),
+        (2 * answer, "This divides by the mean of the two norms, and not by their sum."),
+        (
+            min(claimed, norm) / (claimed + norm),
+            "This has the smaller norm on top, where the distance between the gradients belongs.",
+        ),
     ]
-    mistakes = [(value, f"{text} {facts}") for value, text in slips]
-    return numeric(rng, prompt, (answer, facts), mistakes, fixed(2))
+    return numeric(rng, prompt, (answer, facts), slips, fixed(2))
 
 
 class _SlopeLeftOut(Tanh):
@@ -136,7 +140,7 @@ def bug_from_a_check(rng: np.random.Generator) -> Question | None:
         failing = f"both arrays fail in {f'layers 1 to {layer}' if layer > 1 else 'layer 1'}"
     kinds = [
         Option(bugs[bug], f"{effects[bug]} That fits, since {failing}."),
-        Option(bugs[rival], f"{effects[rival]} But here {failing}."),
+        Option(bugs[rival], f"{effects[rival]} That is not the pattern here."),
     ]
     nearest = f"the failing layer nearest the output, which is layer {layer}"
     if elsewhere > layer or bug != "slope":
@@ -145,7 +149,7 @@ def bug_from_a_check(rng: np.random.Generator) -> Question | None:
         excuse = f"A bug in layer {elsewhere} could not reach layer {layer}, which is done first."
     places = [
         Option(str(layer), f"The place to look is {nearest}."),
-        Option(str(elsewhere), f"{excuse} Look at {nearest}."),
+        Option(str(elsewhere), excuse),
     ]
     fig, ax = plots.figure(size=(6, 3))
     layers = np.arange(1, depth + 1)
@@ -183,8 +187,9 @@ def slope_across_a_kink(rng: np.random.Generator) -> Question | None:
         (0, "This is the slope on the flat side alone."),
         (c, "This is the slope on the rising side alone."),
         (c / 2, "This is what we would measure exactly on the kink."),
+        (c * (eps - z) / (2 * eps), "This weights the rising side by the flat side's share."),
+        (2 * above / eps, "This doubles the rise, where it is the run that is doubled."),
         (above / eps, "This divides the rise by one step, but the run is two steps long."),
         ((z + eps) / (2 * eps), f"This is the measured slope of ReLU, without the factor {c}."),
     ]
-    mistakes = [(value, f"{text} {facts}") for value, text in slips]
-    return numeric(rng, prompt, (above / (2 * eps), facts), mistakes, fixed(2))
+    return numeric(rng, prompt, (above / (2 * eps), facts), slips, fixed(2))

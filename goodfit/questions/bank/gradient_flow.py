@@ -47,8 +47,9 @@ def fate_of_a_signal(rng: np.random.Generator) -> Question | None:
     options = {
         text: Option(
             text,
-            f"{facts} This outcome takes a factor {need}, "
-            f"{'as we have here' if text == fate else 'which we do not have'}.",
+            facts
+            if text == fate
+            else f"This would need the input's leading part to have an eigenvalue {need}.",
         )
         for text, need in zip(fates, needs, strict=True)
     }
@@ -79,11 +80,13 @@ def factor_over_many_layers(rng: np.random.Generator) -> Question | None:
         (gain, "This takes ReLU's slope to be 1 everywhere, but it is 0 for inactive units."),
         (gain - 1, "This has ReLU halve the size, but it halves the mean square."),
         (sigma - 0.5, "This takes the standard deviation for the gain, and ignores the width."),
+        (sigma - 1, "This ignores the layer's width, and also has ReLU halve the size."),
+        (-0.5, "This counts ReLU's effect, and takes the weights to keep the size as it is."),
         (each + root, f"This has {4**root} random terms add up in full, but they mostly cancel."),
         (2 * each, "This is the factor for the mean square, and the size is its root."),
         (gain + 0.5, "This multiplies by the root of 2, which is the cure and not ReLU's effect."),
     ]
-    mistakes = [(layers * exponent, f"{text} {facts}") for exponent, text in slips]
+    mistakes = [(layers * exponent, text) for exponent, text in slips]
     return numeric(rng, prompt, (layers * each, facts), mistakes, "$2^{{{:.0f}}}$".format)
 
 
@@ -113,14 +116,16 @@ def step_after_clipping(rng: np.random.Generator) -> Question | None:
         f"{lr} × {own} × {c}/{whole:.0f} = {lr * clipped:.3f}."
     )
     slips = [
-        (own, "This is the step without any clipping."),
+        (own, "This is the step that the layer would take without any clipping."),
         (min(own, c), "This treats each layer on its own, which changes the gradient's direction."),
         (own * c / norms.sum(), "This adds the three norms, but it is their squares that add."),
         (own * c / whole**2, "This divides by the squared norm, and forgets the root."),
+        (c, "This is the length of the whole network's step, and this layer has only a part."),
+        (c / 3, "This shares the threshold equally, but all layers get the same factor."),
         (own / whole, f"This shortens the whole gradient to length 1, and not to {c}."),
         (clipped / lr, "This is the gradient's norm, before the learning rate makes it a step."),
     ]
-    mistakes = [(lr * norm, f"{text} {facts}") for norm, text in slips]
+    mistakes = [(lr * norm, text) for norm, text in slips]
     return numeric(rng, prompt, (lr * clipped, facts), mistakes, fixed(3))
 
 

@@ -35,13 +35,19 @@ def layers_that_move(rng: np.random.Generator) -> Question | None:
     ]
     rule = "A weight's gradient is the input that comes in, times the gradient that comes back."
     truth = (False, True, activation == "sigmoid")
+    slips = [
+        f"This has a gradient come back through layer {zero}, whose weights are all zero.",
+        f"This takes layer {zero}'s zeros to stop its own gradient, which does not contain them.",
+        f"This overlooks that the later layers' inputs are {activation}(0), which is "
+        f"{'0' if activation == 'tanh' else 'not 0'}.",
+    ]
     options: dict[tuple[bool, ...], Option] = {}
     for moves in product([False, True], repeat=3):
         named = [i for i in range(3) if moves[i] == (verb == "change")]
-        missed = [facts[i] for i in range(3) if moves[i] != truth[i]]
+        missed = [slips[i] for i in range(3) if moves[i] != truth[i]]
         if named:
             text = ", ".join(f"$W^{{[{layer}]}}$" for i in named for layer in parts[i])
-            options[moves] = Option(text, " ".join([rule, *(missed or facts)]))
+            options[moves] = Option(text, " ".join(missed or [rule, *facts]))
     return among(rng, prompt, options, truth)
 
 
@@ -71,8 +77,7 @@ def size_of_a_weighted_sum(rng: np.random.Generator) -> Question | None:
         ((gain * size) ** 2, "This is the mean square, and the size is its root."),
         (sigma * np.sqrt(units) * size, "This counts the units, but $z$ sums over the inputs."),
     ]
-    mistakes = [(value, f"{text} {facts}") for value, text in slips]
-    return numeric(rng, prompt, (gain * size, facts), mistakes, fixed(1))
+    return numeric(rng, prompt, (gain * size, facts), slips, fixed(1))
 
 
 @asks_about(LECTURE, "Variance is not standard deviation")
@@ -94,17 +99,21 @@ def scale_for_a_layer(rng: np.random.Generator) -> Question | None:
         f"{np.sqrt(top / bottom):.3f}."
     )
     slips = [
-        (top / bottom, "This is the variance."),
-        *((np.sqrt(a / b), f"This is {name}'s scale.") for name, (a, b) in rules.items()),
+        (top / bottom, "This is the variance, but `rng.normal` takes a standard deviation."),
+        *(
+            (np.sqrt(a / b), f"This is {name}'s scale, and not {scheme}'s.")
+            for name, (a, b) in rules.items()
+        ),
         (np.sqrt(top / n_out), "This counts only the layer's units, which are its fan-out."),
         (np.sqrt(top / (n_in * n_out)), "This divides by the number of weights in the layer."),
     ]
+    slips.append((np.sqrt(3 * top / bottom), "This is the limit of a uniform draw, not a spread."))
+    slips.append(((top / bottom) ** 0.25, "This takes the root twice, but once gives a spread."))
     other = sizes[2 - layer] + sizes[3 - layer] * (scheme == "Xavier")
     slips.append((np.sqrt(top / other), "This is the scale for the other hidden layer."))
     if top == 2:
         slips.append((top / np.sqrt(bottom), "This leaves the 2 outside the root."))
-    mistakes = [(value, f"{text} {facts}") for value, text in slips]
-    return numeric(rng, prompt, (np.sqrt(top / bottom), facts), mistakes, fixed(3), apart=0.08)
+    return numeric(rng, prompt, (np.sqrt(top / bottom), facts), slips, fixed(3), apart=0.08)
 
 
 @asks_about(LECTURE, "Watching the layers")
@@ -134,16 +143,17 @@ def variance_from_layer_sizes(rng: np.random.Generator) -> Question | None:
         (4 / c, "This reads the factor from the last layer to the first."),
         (2, "This is He's variance, which would keep the line level."),
     ]
-    mistakes = [(value, f"{text} {facts}") for value, text in slips]
-    question = numeric(rng, prompt, (c, facts), mistakes, "${:.2f}/n$".format)
+    question = numeric(rng, prompt, (c, facts), slips, "${:.2f}/n$".format)
     if question is None:
         return None
     fig, ax = plots.figure(size=(5.5, 3))
     ax.plot(range(1, depth + 1), sizes, "o-", color=plots.INK, ms=4)
     ax.set(yscale="log", xlabel="layer", ylabel="size of z", xticks=range(1, depth + 1))
+    clear_side = "left" if r < 1 else "right"
     for layer, size in enumerate(sizes, start=1):
-        ax.annotate(number(size, 2), (layer, size), (0, 9), textcoords="offset points", ha="center")
+        label = number(size, 2)
+        ax.annotate(label, (layer, size), (0, 6), textcoords="offset points", ha=clear_side)
     ax.minorticks_off()
-    ax.margins(0.08, 0.15)
+    ax.margins(0.16, 0.12)
     alt = f"The size of z, layer by layer: {', '.join(number(size, 2) for size in sizes)}."
     return replace(question, figure=fig, alt=alt)

@@ -121,6 +121,7 @@ def gradient_of_a_shared_slope(rng: np.random.Generator) -> Question | None:
             "of $az$ is $z$.",
         ),
         (a * gradient, "This multiplies by the output $az$, but the slope is only $z$."),
+        (upstream[~left] @ z[~left], "This counts the positive inputs, where $a$ has no effect."),
         (z[left].sum(), "This adds the local gradients without the upstream ones."),
         (
             gradient / 4,
@@ -138,8 +139,8 @@ def gradient_of_a_shared_slope(rng: np.random.Generator) -> Question | None:
 @asks_about(LECTURE, "Three traps")
 def gradient_from_the_cache(rng: np.random.Generator) -> Question | None:
     first, second, dZ = rng.integers(1, 7, (3, 2))
-    w, factor, in_place = pick(rng, [2, 3, 5]), pick(rng, [2, 3, 10]), bool(rng.integers(2))
-    name = pick(rng, ["X1", "X2", "X2"])
+    w, factor, in_place = pick(rng, [2, 3, 5]), pick(rng, [2, 3, 10]), rng.random() < 0.65
+    name = pick(rng, ["X1", "X2", "X2", "X2"])
     lines = [
         f"layer = Dense([[{w}.0]], [0.0])  # one weight and one bias",
         f"X1 = np.array([[{first[0]}.0], [{first[1]}.0]])",
@@ -166,7 +167,13 @@ def gradient_from_the_cache(rng: np.random.Generator) -> Question | None:
         f"A layer remembers only its latest input, which is `X2`. {effect} The gradient is the "
         f"sum of received × input: {dZ[0]} × {cache[0]} + {dZ[1]} × {cache[1]} = {dZ @ cache}."
     )
-    other = dZ @ second * (1 if changed else factor)
+    if name == "X1":
+        trap = dZ @ first * factor, "This uses the changed `X1`, which is no longer cached."
+    else:
+        trap = (
+            dZ @ second * (1 if changed else factor),
+            f"This uses `X2` as it was {'before' if changed else 'after'} its multiplication.",
+        )
     mistakes = [
         (dZ @ first, "This uses `X1`, but the second forward pass has replaced it in the cache."),
         (
@@ -176,11 +183,7 @@ def gradient_from_the_cache(rng: np.random.Generator) -> Question | None:
         (dZ @ cache * w, "This uses the layer's output, but it caches its input."),
         (dZ @ cache / 2, "This averages over the batch, but the examples' shares add."),
         (dZ.sum() * w, "This multiplies by the weight, as the input's gradient does."),
-        (dZ @ first * factor, "This uses the changed `X1`, which is no longer cached.")
-        if name == "X1"
-        else (
-            other,
-            f"This uses `X2` as it was {'before' if changed else 'after'} its multiplication.",
-        ),
+        (cache.sum(), "This adds up the inputs, without the gradients that were received."),
+        (dZ.sum(), "This is the bias's gradient. A weight's has the input as a factor too."),
     ]
-    return numeric(rng, prompt, (dZ @ cache, why), mistakes, lambda value: number(value, 4))
+    return numeric(rng, prompt, (dZ @ cache, why), mistakes, lambda v: number(v, 4), trap=trap)

@@ -128,9 +128,11 @@ def temperature_from_a_diagram(rng: np.random.Generator) -> Question | None:
 @asks_about(LECTURE, "The implicit bias of gradient descent")
 def fit_that_descent_finds(rng: np.random.Generator) -> Question | None:
     x, start = np.array(some(rng, [-2, -1, 1, 2, 3, 4], 2)), rng.integers(-4, 5, 2)
-    missing = pick(rng, [-12, -9, -8, -6, -4, 4, 6, 8, 9, 12])
+    missing = pick(rng, [-15, -12, -10, -8, -6, -4, 4, 6, 8, 10, 12, 15])
     y, c = start @ x + missing, missing / (x @ x)
     end = start + c * x
+    if 10 * missing % (x @ x):  # or the answer alone would have untidy decimals
+        return None
     if abs(x[0]) == abs(x[1]) or start[0] * x[1] == start[1] * x[0]:
         return None
     prompt = (
@@ -161,7 +163,7 @@ def fit_that_descent_finds(rng: np.random.Generator) -> Question | None:
         fits.append(
             (
                 start * y / (start @ x),
-                "This only rescales the starting weights, as no gradient does.",
+                "This only rescales the starting weights, which no gradient here does.",
             )
         )
     apart = [(w[0], Option(_pair(w, 2), text)) for w, text in fits if abs(w - end).max() > 0.2]

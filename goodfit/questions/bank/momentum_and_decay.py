@@ -43,8 +43,8 @@ def settings_from_a_path(rng: np.random.Generator) -> Question | None:
     )
     looks = [
         "drops to the floor of the ravine without crossing it, and then creeps",
-        "crosses the floor at every step, in a zigzag that narrows",
-        "crosses the floor at every step, in a zigzag that widens",
+        "zigzags across the floor, less widely at each step",
+        "zigzags across the floor, more widely at each step",
         "swings from side to side, and shoots past the minimum along the floor",
     ]
     options = []
@@ -54,7 +54,7 @@ def settings_from_a_path(rng: np.random.Generator) -> Question | None:
             if beta
             else f"Each plain step multiplies $w_2$ by 1 − {lr} × {h} = {number(1 - lr * h)}."
         )
-        verdict = "as in the figure" if i == answer else f"but the one shown {looks[answer]}"
+        verdict = "as in the figure" if i == answer else "but the one shown does not"
         options.append(
             Option(f"α = {lr:.3f}, β = {beta}", f"{cause} Such a path {looks[i]}, {verdict}.")
         )

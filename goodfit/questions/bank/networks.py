@@ -42,6 +42,11 @@ def loss_of_a_batch(rng: np.random.Generator) -> Question | None:
             f"This averages {given} before taking the logarithm, which lets a good prediction "
             f"hide a bad one. Average the costs instead, which are {costs}.",
         ),
+        (
+            -np.log2(p).mean(),
+            "This takes logarithms to base 2, which measures the loss in bits.",
+        ),
+        (-np.log10(p).mean(), "This takes logarithms to base 10, with a calculator's log key."),
         (2 * loss, f"This adds up the costs, {costs}. The loss is their mean."),
         (
             -np.log(largest).mean(),
@@ -85,13 +90,13 @@ def rate_from_a_path(rng: np.random.Generator) -> Question | None:
         f"times the slope, so the rate is {terms([move, slope], '/')} = {number(lr)}."
     )
     mistakes = [
-        (abs(move), f"This is the length of the first step, which is rate times slope. {facts}."),
-        (2 * lr, f"This loses the 2 that comes from differentiating $w^2$. {facts}."),
-        (lr * c, f"This uses the slope of $w^2$, without the factor {number(c)}. {facts}."),
+        (abs(move), "This is the length of the first step, which is rate times slope."),
+        (2 * lr, "This loses the 2 that comes from differentiating $w^2$."),
+        (lr * c, f"This uses the slope of $w^2$, without the factor {number(c)}."),
         (
             move / start,
             "This is the step divided by the weight. A step is the rate times the slope, so "
-            f"divide by the slope. {facts}.",
+            "divide by the slope.",
         ),
         (
             abs(first / slope),
@@ -101,12 +106,12 @@ def rate_from_a_path(rng: np.random.Generator) -> Question | None:
         (
             lr * abs(factor),
             "This uses the second step with the slope at the start. Each step uses the slope "
-            f"where it begins. {facts}, and the first step subtracts {move}.",
+            "where it begins.",
         ),
         (
             abs(move) / (c * start**2),
             f"This divides the step by the loss, {number(c * start**2)}. A step is the rate times "
-            f"the slope of the loss. {facts}.",
+            f"the slope of the loss.",
         ),
     ]
     question = numeric(rng, prompt, (lr, why), mistakes, fixed(3))
@@ -158,18 +163,18 @@ def gradient_of_a_weight(rng: np.random.Generator) -> Question | None:
         (
             (dz * z) @ x,
             "This multiplies $da$ by the activation. The chain rule asks for ReLU's slope, which "
-            f"is 1 wherever the unit is on, so the sum is {products}.",
+            "is 1 wherever the unit is on.",
         ),
-        (dz.sum(), f"This is the bias's gradient. A weight's has the input too: {products}."),
+        (dz.sum(), "This is the bias's gradient. A weight's has the input as a factor too."),
         (
             dz.sum() * w,
             f"This multiplies by the weight, {w}, as an input's gradient does. A weight's "
-            f"gradient multiplies by the input: {products}.",
+            f"gradient multiplies by the input.",
         ),
         (
             dz @ x / 3,
             "This divides by the three examples a second time. The slopes $da$ are those of the "
-            f"mean loss, so they already hold the 1/3, and we only add: {products}.",
+            "mean loss, so they already hold the 1/3.",
         ),
     ]
     return numeric(rng, prompt, (dz @ x, why), mistakes, fixed(2))
@@ -197,25 +202,25 @@ def epochs_for_equal_steps(rng: np.random.Generator) -> Question | None:
     mistakes = [
         (
             epochs,
-            f"This counts one update for each epoch, but there is one for each batch. {facts}",
+            "This counts one update for each epoch, but there is one for each batch.",
         ),
         (
             epochs * m_a / m_b,
-            f"This makes the runs see equally many examples, but an update takes a batch. {facts}",
+            "This makes the runs see equally many examples, but it is batches that count.",
         ),
         (
             epochs * size_b / size_a,
-            f"This allows for the batch sizes, but the training sets differ in size too. {facts}",
+            "This allows for the batch sizes, but the training sets differ in size too.",
         ),
         (
             epochs * each_b / each_a,
-            f"This has the ratio upside down: more steps in an epoch mean fewer epochs. {facts}",
+            "This has the ratio upside down: more steps in an epoch mean fewer epochs.",
         ),
         (
             epochs * m_a * size_a / (m_b * size_b),
-            f"This takes larger batches to give more updates, but they give fewer. {facts}",
+            "This takes larger batches to give more updates, but they give fewer.",
         ),
-        (steps, f"This is the number of steps, which B must still divide into epochs. {facts}"),
+        (steps, "This is the number of steps in all, which B must still divide into epochs."),
     ]
     whole = [(value, text) for value, text in mistakes if value % 1 == 0]
     return numeric(rng, prompt, (steps / each_b, why), whole, fixed(0))

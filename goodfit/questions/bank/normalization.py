@@ -14,7 +14,7 @@ LECTURE = "07_normalization"
 
 @asks_about(LECTURE, "Reuse the training statistics")
 def value_that_the_network_gets(rng: np.random.Generator) -> Question | None:
-    std, new_std = some(rng, [2, 4, 5, 8, 10], 2)
+    std, new_std = some(rng, [2, 4, 5, 8, 10, 20], 2)
     mean = 5 * int(rng.integers(6, 17))
     x, new_mean = mean + 2 * rng.permutation(np.arange(-10, 11))[:2]
     if abs(x - new_mean) > 2.5 * new_std or abs(x - mean) > 4 * std:
@@ -32,17 +32,21 @@ def value_that_the_network_gets(rng: np.random.Generator) -> Question | None:
     )
     slips = [
         ((x - mean) / std**2, f"This divides by the variance, and not by its root, {std}."),
-        (
-            (x - new_mean) / new_std,
-            "This uses the batch's own statistics, which hides how it differs from training.",
-        ),
         ((x - new_mean) / std, "This centres the batch on itself, as if it were average."),
-        ((x - mean) / new_std, "This scales by the batch's own spread."),
+        (
+            (x - mean) / new_std,
+            "This scales by the batch's own spread, which the network has never met.",
+        ),
         (x - mean, "This centres the value, but does not scale it."),
+        ((x - new_mean) / new_std**2, "This uses the batch's own mean, and its variance."),
+        ((mean - x) / std, "This subtracts the value from the mean, which flips its sign."),
         (x / std, "This scales the value, but does not centre it."),
     ]
-    mistakes = [(value, f"{text} {facts}") for value, text in slips]
-    return numeric(rng, prompt, ((x - mean) / std, facts), mistakes, fixed(2))
+    own = (
+        (x - new_mean) / new_std,
+        "This uses the batch's own statistics, which hides how it differs from training.",
+    )
+    return numeric(rng, prompt, ((x - mean) / std, facts), slips, fixed(2), trap=own)
 
 
 @asks_about(LECTURE, "Two weights and one rate")
@@ -81,8 +85,7 @@ def limit_of_the_rate(rng: np.random.Generator) -> Question | None:
             "This is 2 over the condition number, which bounds the slowest weight's progress.",
         ),
     ]
-    mistakes = [(value, f"{text} {facts}") for value, text in slips]
-    return numeric(rng, prompt, (2 / h, facts), mistakes, fixed(3))
+    return numeric(rng, prompt, (2 / h, facts), slips, fixed(3))
 
 
 @asks_about(LECTURE, "Correlation survives standardizing")
@@ -113,8 +116,7 @@ def condition_after_standardizing(rng: np.random.Generator) -> Question | None:
         ),
         (kappa**2, "This squares the curvatures, as if they were spreads."),
     ]
-    mistakes = [(value, f"{text} {facts}") for value, text in slips]
-    return numeric(rng, prompt, (kappa, facts), mistakes, fixed(1))
+    return numeric(rng, prompt, (kappa, facts), slips, fixed(1))
 
 
 def _describe(X: Array) -> str:
@@ -162,8 +164,10 @@ def step_from_two_clouds(rng: np.random.Generator) -> Question | None:
     options = {
         text: Option(
             text,
-            f"{effect}. That {'is' if text == done else 'is not'} what the figure shows: the "
-            f"prepared features have {_describe(result)}.",
+            f"{effect}. That is what the figure shows: the prepared features have "
+            f"{_describe(result)}."
+            if text == done
+            else f"{effect}. That is not what the figure shows.",
         )
         for text, (_, effect) in steps.items()
     }

@@ -64,20 +64,21 @@ def one_normalized_value(rng: np.random.Generator) -> Question | None:
         f"{number(std)}. So {x} is standardized to {number(x_hat)}, and the output is "
         f"{terms([gamma, x_hat], '×')} + {terms([beta])} = {gamma * x_hat + beta:.2f}."
     )
+    trap, rival = (
+        (
+            gamma * (x - centre) / spread + beta,
+            f"This is the output of {other}, which uses other statistics.",
+        )
+        for other, centre, spread, _ in others
+    )
     mistakes = [
-        *(
-            (
-                gamma * (x - centre) / spread + beta,
-                f"This is the output of {other}, which uses other statistics.",
-            )
-            for other, centre, spread, _ in others
-        ),
+        rival,
         (gamma * x_hat / std + beta, "This divides by the variance, and not its root."),
         (x_hat, "This is the standardized value, still to be scaled and shifted."),
         (gamma * (x_hat + beta), "This shifts first, but the scale comes first."),
         (gamma * (x - mean) + beta, "This centres the value, but does not divide it."),
     ]
-    return numeric(rng, prompt, (gamma * x_hat + beta, why), mistakes, fixed(2))
+    return numeric(rng, prompt, (gamma * x_hat + beta, why), mistakes, fixed(2), trap=trap)
 
 
 @asks_about(LECTURE, "The forward pass")
@@ -171,11 +172,11 @@ def running_mean_after_a_dev_batch(rng: np.random.Generator) -> Question | None:
         f"The running mean moves {share} of the way towards {means_seen}, and so becomes "
         f"{', then '.join(f'{value:.2f}' for value in trail)}."
     )
+    trap = (
+        _running(other, share)[-1],
+        f"This {'skips' if forgotten else 'counts'} the dev batch, but only the mode decides.",
+    )
     mistakes = [
-        (
-            _running(other, share)[-1],
-            f"This {'skips' if forgotten else 'counts'} the dev batch, but only the mode decides.",
-        ),
         (
             _running(counted, 1 - share)[-1],
             f"This takes {share} for the share that is kept, as in Keras.",
@@ -191,7 +192,7 @@ def running_mean_after_a_dev_batch(rng: np.random.Generator) -> Question | None:
         (share * counted[-1], "This starts again from 0 with each batch."),
         (0, "The running mean is not a parameter, and needs no optimizer step to move."),
     ]
-    return numeric(rng, prompt, (trail[-1], f"{rule} {facts}"), mistakes, fixed(2))
+    return numeric(rng, prompt, (trail[-1], f"{rule} {facts}"), mistakes, fixed(2), trap=trap)
 
 
 def _running(means: list[int], share: float) -> list[float]:
@@ -228,6 +229,8 @@ def step_after_rescaling(rng: np.random.Generator) -> Question | None:
         ),
         (ratio * k * c**2, "This has both effects of the scale the wrong way round."),
         (ratio / c**2, f"This leaves out the new rate, which multiplies the step by {k}."),
+        (ratio * k**2 / c**2, "This squares the rate's factor too, but that acts only once."),
+        (ratio / k / c**2, "This has a higher rate shorten the step, but it lengthens it."),
         (ratio, "Batch norm does not keep the steps at a fixed size."),
     ]
-    return numeric(rng, prompt, (ratio * k / c**2, why), mistakes, fixed(6))
+    return numeric(rng, prompt, (ratio * k / c**2, why), mistakes)

@@ -8,7 +8,7 @@ import numpy as np
 from goodfit import plots
 from goodfit.layers import Array
 from goodfit.questions.question import Option, Question, asks_about
-from goodfit.questions.writing import among, fixed, number, numeric, pick, some, terms
+from goodfit.questions.writing import among, crossed, fixed, number, numeric, pick, some, terms
 
 LECTURE = "05_penalties"
 
@@ -43,51 +43,46 @@ def change_in_one_step(rng: np.random.Generator) -> Question | None:
         (strength * np.sign(w), "This is L1's pull, which ignores the size of the weight."),
         (2 * pull, "This differentiates the square, but forgets the 2 in the denominator."),
     ]
-    mistakes = [(-lr * (slope + each), f"{text} {facts}.") for each, text in pulls]
+    mistakes = [(-lr * (slope + each), text) for each, text in pulls]
     return numeric(rng, prompt, (change, why), mistakes, fixed(3))
 
 
 @asks_about(LECTURE, "The L1 penalty")
 def weights_at_rest(rng: np.random.Generator) -> Question | None:
-    c = pick(rng, [0.25, 0.5, 0.6, 1, 1.5])
-    sizes = [rng.integers(1, 10) * c / 10, *(c + rng.integers(1, 25, 2) / 10)]
-    wanted = rng.permutation(np.round(sizes, 1) * rng.permutation([-1, 1, pick(rng, [-1, 1])]))
-    small = np.abs(wanted) < c
-    if small.sum() != 1 or not wanted.all() or np.any(np.abs(wanted) == c):
+    c, kind = pick(rng, [0.25, 0.5, 1, 1.5, 2, 3]), pick(rng, ["L1", "L2"])
+    signs = rng.choice([-1, 1], 2)
+    wanted = signs * (1 + c) * rng.integers(1, 25, 2) / pick(rng, [5, 10])
+    small, large = sorted(wanted, key=abs)
+    if not abs(small) + 0.05 < c < abs(large) - 0.05 or abs(abs(large) - 1 - c) < 0.1:
         return None
-    kind = pick(rng, ["L1", "L1", "L2"])
-    penalty = f"{c}\\,\\lvert w\\rvert" if kind == "L1" else f"{c / 2}\\,w^2"
+    if abs(large) > 5 or np.any(abs(wanted - wanted.round(2)) > 1e-9):
+        return None
+    penalty = f"{c}\\,\\lvert w\\rvert" if kind == "L1" else f"{c / 2:g}\\,w^2"
     prompt = (
-        "Each of three weights has its own cost $\\frac{1}{2}(w - w^*)^2 + "
+        "Each of two weights has its own cost $\\frac{1}{2}(w - w^*)^2 + "
         f"{penalty}$, where $w^*$ is the value that the data alone would choose. Those values are "
         f"({', '.join(map(number, wanted))}). Which weights make the costs lowest?"
     )
-    moved = wanted - c * np.sign(wanted)
-    facts = {
-        "L1": f"This L1 penalty pulls with a constant force of {c}, so each weight moves {c} "
-        f"towards zero. The data's pull on {number(wanted[small][0])} never beats that force, so "
-        "that weight ends at 0.",
-        "L2": f"This L2 penalty pulls with the force ${c}\\,w$, and the data with $w^* - w$. They "
-        f"balance when each weight has been divided by {1 + c}, so none reaches zero.",
-    }[kind]
-    outcomes = {
-        "L1": (moved * ~small, "This moves each weight the same distance, as L1 would."),
-        "L2": (wanted / (1 + c), "This scales every weight by one factor, as L2 would."),
-        "cut": (wanted * ~small, "This drops the small weight, but the large ones are pulled too."),
-        "overshoot": (moved, "This pulls a weight through zero, where a penalty's pull turns."),
-        "no bars": (wanted - c, "This pulls every weight downwards, but the pull is towards zero."),
-        "both": (
-            wanted * ~small / (1 + c),
-            "This both scales the weights, as L2 does, and makes a zero, as L1 does.",
-        ),
-    }
-    options = {
-        case: Option(
-            f"({', '.join(map(fixed(2), weights))})", facts if case == kind else f"{text} {facts}"
+
+    def outcomes(w: float) -> list[Option]:
+        """Return where this penalty leaves a weight, and then where the other kind would."""
+        name, scaled, moved = number(w), w / (1 + c), np.sign(w) * max(abs(w) - c, 0)
+        if kind == "L2":
+            why = f"L2's pull, ${c}\\,w$, balances the data's at {name} / {1 + c}."
+            slip = f"moves {name} by {c}" if moved else f"sets {name} to zero"
+            return [
+                Option(fixed(2)(scaled), why),
+                Option(fixed(2)(moved), f"This {slip}, as L1 would, but L2's pull fades near 0."),
+            ]
+        why = (
+            f"L1's constant pull of {c} moves {name} that far towards zero."
+            if moved
+            else f"The data's pull towards {name} never beats L1's {c}, so that weight ends at 0."
         )
-        for case, (weights, text) in outcomes.items()
-    }
-    return among(rng, prompt, options, kind)
+        slip = f"This divides {name} by {1 + c}, as L2 would, but L1's pull is constant."
+        return [Option(fixed(2)(moved), why), Option(fixed(2)(scaled), slip)]
+
+    return crossed(prompt, "({}, {})", *map(outcomes, wanted))
 
 
 def _penalized_weights(X: Array, y: Array, kind: str, strength: float) -> Array:
@@ -179,9 +174,11 @@ def penalty_in_other_units(rng: np.random.Generator) -> Question | None:
     )
     exponents = [
         (0, "The predictions are the same, but a penalty looks only at the weights."),
-        (3 - power, f"This is what an {'L1' if power == 2 else 'L2'} penalty would do."),
+        (3 - power, f"This is what an {'L1' if power == 2 else 'L2'} penalty would do here."),
+        (power + 1, "This scales the charge once more for the feature, but only weights count."),
         (-power, "This changes the weight in the same direction as the feature."),
         (power - 3, "This changes the weight in the wrong direction, and mixes up L1 and L2."),
     ]
-    mistakes = [(charge * scale**exponent, f"{text} {facts}") for exponent, text in exponents]
-    return numeric(rng, prompt, (charge * scale**power, facts), mistakes, fixed(1))
+    mistakes = [(charge * scale**exponent, text) for exponent, text in exponents]
+    shown = [(value, text) for value, text in mistakes if value > 0.09]
+    return numeric(rng, prompt, (charge * scale**power, facts), shown, fixed(1))

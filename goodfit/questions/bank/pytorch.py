@@ -46,7 +46,6 @@ def weight_after_a_loop(rng: np.random.Generator) -> Question | None:
         )
     why = f"{steps} {rule} So the second step uses {number(used)}, and ends at {end:.2f}."
     mistakes = [
-        other,
         (middle, "This stops after one step, but the second moves `w` too."),
         (start - 2 * lr * g1, "This uses the first gradient for both steps, but `w` has moved."),
         (start, "`zero_grad` clears the gradient, and neither resets nor stops `w`."),
@@ -56,7 +55,7 @@ def weight_after_a_loop(rng: np.random.Generator) -> Question | None:
         ),
         (middle - lr * (g1 + g2) / 2, "This averages the two gradients, which PyTorch never does."),
     ]
-    return numeric(rng, prompt, (end, why), mistakes, fixed(2))
+    return numeric(rng, prompt, (end, why), mistakes, fixed(2), trap=other)
 
 
 @asks_about(LECTURE, "Three silent bugs")
@@ -89,13 +88,13 @@ def output_of_dropout(rng: np.random.Generator) -> Question | None:
         largest, why = x, f"{facts} Dropout then passes every number on unchanged, as {x}."
         other = x / (1 - p), "This would be right in training mode, where dropout scales up."
     mistakes = [
-        other,
         (x / p, f"This divides by {p}, but PyTorch takes the chance of dropping."),
         (x * (1 - p), "Dropout scales up in training, and never scales down."),
         (x * p, f"This keeps a share {p} of each number, but dropout never scales down."),
+        (x / (1 - p) ** 2, f"This divides by {number(1 - p)} twice, which dropout never does."),
         (x * (1 + p), f"Adding the share {p} would not make up for the dropped numbers."),
     ]
-    return numeric(rng, prompt, (largest, why), mistakes, fixed(1))
+    return numeric(rng, prompt, (largest, why), mistakes, fixed(1), trap=other)
 
 
 @asks_about(LECTURE, "The signature of a double softmax")
@@ -117,6 +116,7 @@ def floor_of_the_loss(rng: np.random.Generator) -> Question | None:
         (best, "This is a probability, and the loss is minus its logarithm."),
         (np.log(1 + 1 / np.e), f"This is the floor for two classes, but there are {K}."),
         (np.log(1 + 9 / np.e), f"This is the floor for ten classes, but there are {K}."),
+        (1 / best, "This is one over the probability, and the loss is its logarithm."),
         (np.log(K), "This is the loss of guessing, but the right class is still ahead."),
         (np.log(np.e + K - 1), "This is the cost of a wrong class, whose logit is 0."),
     ]
@@ -153,6 +153,7 @@ def parameters_of_a_convolution(rng: np.random.Generator) -> Question | None:
             f"This lets a kernel see only one input channel, but it sees all {c_in}.",
         ),
         (c_out * (c_in + 1), f"This lets a kernel see only one position, but it spans {k}."),
+        (c_out * weights + c_in, "This gives a bias to each input channel, not to each kernel."),
         (c_out * weights, "This leaves out the biases, of which each kernel has one."),
         (count * places, f"This gives each of the {places} positions a kernel of its own."),
         (c_out * (weights + places), f"The {places} positions share the bias as well."),

@@ -17,8 +17,8 @@ LECTURE = "21_recipe"
 
 DIAGNOSES = {
     "inputs not scaled": "None of the inputs are scaled.",
-    "weights too small": "The first weights are too small.",
-    "weights too large": "The first weights are too large.",
+    "weights too small": "The starting weights are too small.",
+    "weights too large": "The starting weights are too large.",
     "rate too low": "The learning rate is too low.",
     "rate too high": "The learning rate is too high.",
     "labels shuffled": "The training labels are shuffled.",
@@ -168,6 +168,7 @@ def gain_from_mending_a_confusion(rng: np.random.Generator) -> Question | None:
     mistakes = [
         (errors[a, b] / total, "This counts the mistakes in only one direction."),
         (errors[b, a] / total, "This counts the mistakes in only one direction."),
+        (pair / 2 / total, "This averages the two directions, but mending gains both."),
         (pair / errors.sum(), "This is their share of the errors, not of the pictures."),
         (pair / total * 2, "This is a share of those two classes, but all four count."),
         (errors.sum() / total, "This mends every error, whatever its classes."),

@@ -33,9 +33,9 @@ def task_that_needs_skips(rng: np.random.Generator) -> Question:
     ]
     asked, order = int(rng.integers(2)), rng.permutation(4).tolist()
     rows, options = [], []
-    for place, kind in enumerate(order, start=1):
+    starts = some(rng, range(16, 40), 4)
+    for place, (kind, train) in enumerate(zip(order, starts, strict=True), start=1):
         (on_train, on_dev), meaning = effects[kind]
-        train = int(rng.integers(16, 40))
         dev = train + int(rng.integers(3, 12))
         change = int(rng.integers(8, 15))
         deep = train + on_train * change, dev + on_dev * (change - int(rng.integers(3)))
@@ -81,6 +81,11 @@ def gradient_through_blocks(rng: np.random.Generator) -> Question | None:
         ((1 + slopes).prod(), f"This gives block {plain + 1} a skip, which it does not have."),
         (1 + slopes.prod(), "This has one skip around the whole stack, and none inside it."),
         (slopes[plain], "This follows only the skips, but the branches carry gradient too."),
+        (factors.prod() / slopes[plain], f"This leaves out block {plain + 1}, which has no skip."),
+        (
+            slopes[plain] * (1 - slopes[skips]).prod(),
+            "This subtracts each branch's slope from 1, but the skip and the branch add.",
+        ),
         (factors.sum(), "This adds the blocks' slopes, but along a chain they multiply."),
         (
             slopes[plain] * (1 + slopes[skips].prod()),
@@ -157,7 +162,7 @@ def _rounded(variance: float) -> str:
 @asks_about(LECTURE, "Two traps")
 def matrices_that_get_a_gradient(rng: np.random.Generator) -> Question | None:
     zero, asked = rng.random((3, 2)) < 0.5, sorted(some(rng, range(3), 2))
-    if not zero[asked].any():
+    if not zero[asked].any(axis=1).all():
         return None
     starts = [f"$W_{i + 1}$ is {'zero' if z else 'random'}" for i, z in enumerate(zero.ravel())]
     rows = [[block + 1, *starts[2 * block : 2 * block + 2]] for block in range(3)]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from goodfit.layers import Array
 from goodfit.questions.question import Option, Question, asks_about
-from goodfit.questions.writing import fixed, number, numeric, pick, python, some, table
+from goodfit.questions.writing import fixed, number, numeric, one_of, pick, python, some, table
 
 LECTURE = "01_splits"
 
@@ -28,7 +29,7 @@ def size_of_a_dev_set(rng: np.random.Generator) -> Question | None:
         f"{number(variance, 4)} / {number(se)}² = {size:,.0f}, however many examples you have."
     )
     mistakes = [
-        (size / 4, f"This makes the error bar one standard error. It is two, so {needed}."),
+        (size / 4, "This makes the error bar one standard error. The question asks for two."),
         (
             size / 2,
             f"This doubles the count to halve the standard error, from {number(2 * se)} to "
@@ -36,19 +37,29 @@ def size_of_a_dev_set(rng: np.random.Generator) -> Question | None:
         ),
         (
             variance / se,
-            f"This forgets the square root in the standard error. Divide {one} by the square of "
-            f"{number(se)}.",
+            f"This forgets the square root in the standard error. The count goes with one over "
+            f"the square of {number(se)}.",
         ),
         (
             4 * size,
             f"This takes {number(points)} for the bar's whole width. It reaches that far on each "
-            f"side, so {needed}.",
+            f"side.",
         ),
-        (a / se**2, f"This takes {number(a)} for one example's variance, which is really {one}."),
+        (
+            (1 - a) / se**2,
+            f"This takes {number(1 - a)} for one example's variance, but the chance of being right "
+            "is a factor too.",
+        ),
+        (variance**2 / se**2, "This squares one example's variance, as if it were a spread."),
+        (
+            a / se**2,
+            f"This takes {number(a)} for one example's variance, but the chance of being wrong "
+            "is a factor too.",
+        ),
         (
             total / 5,
             "This is the customary 20% of the data. The error bar depends on the count alone, and "
-            f"not on the ratio: {size:,.0f} examples give the one that you want.",
+            "not on the ratio.",
         ),
     ]
     possible = [(value, text) for value, text in mistakes if 20 < value < total]
@@ -92,23 +103,31 @@ def measure_of_a_detector(rng: np.random.Generator) -> Question | None:
         f"false. The {asked} is {meaning}."
     )
     mistakes = [
-        (100 * value, f"This is the {name}: {text}. The {asked} is {meaning}.")
-        for name, (value, text) in measures.items()
+        (100 * value, f"This is the {name}: {text}.") for name, (value, text) in measures.items()
     ]
     return numeric(rng, prompt, (100 * share, why), mistakes, fixed(0, "%"), apart=0.04)
 
 
+def _scores(rng: np.random.Generator, below: int) -> tuple[Array, Array, Array, str, int]:
+    """Return four models' scores on each set, a set that should not choose, and its favourite.
+
+    Of the other scores that will be on offer, `below` are lower than the one to report.
+    """
+    while True:
+        level = int(rng.integers(70, 88))
+        train = level + 6 + rng.permutation(7)[:4]
+        dev, test = level + rng.permutation(np.arange(-4, 5))[:8].reshape(2, 4)
+        winner = dev.argmax()
+        judge, rival = pick(rng, [("training", train.argmax()), ("test", test.argmax())])
+        offered = np.array([dev[winner], dev[rival], test[rival]])
+        if winner != rival and np.sum(offered < test[winner]) == below:
+            return train, dev, test, judge, int(rival)
+
+
 @asks_about(LECTURE, "A dev score is no test score")
-def model_and_score_to_report(rng: np.random.Generator) -> Question | None:
-    level = int(rng.integers(70, 88))
-    train = level + 6 + rng.permutation(7)[:4]
-    dev, test = level + rng.permutation(np.arange(-4, 5))[:8].reshape(2, 4)
-    winner = dev.argmax()
-    judge, rival = pick(rng, [("training", train.argmax()), ("test", test.argmax())])
-    # The winner's test score tends to be the lowest on offer, and that must not give it away.
-    lowest = test[winner] < min(dev[rival], test[rival])
-    if winner == rival or (lowest and rng.random() < 0.3):
-        return None
+def model_and_score_to_report(rng: np.random.Generator) -> Question:
+    train, dev, test, judge, rival = _scores(rng, below=int(rng.integers(4)))
+    winner = int(dev.argmax())
     rows = [["PQRS"[i], f"{train[i]}%", f"{dev[i]}%", f"{test[i]}%"] for i in range(4)]
     prompt = (
         "A script has scored four models on all three sets. Dev and test are equally large, and "
@@ -122,11 +141,15 @@ def model_and_score_to_report(rng: np.random.Generator) -> Question | None:
         "test": "but a test set that chooses becomes a second dev set, and flatters its winner",
     }[judge]
     proper = f"Dev chooses {name}, with {dev[winner]}%, and its test score is {test[winner]}%."
-    right, *wrong = (
+    options = [
         Option(f"Choose model {'PQRS'[model]}, and report {scores[model]}%.", f"{proper} {why}")
         for model, scores, why in [
             (winner, test, "That score is fair, because the test set had no part in the choice."),
-            (winner, dev, "The dev score is not the one to report, since choosing favours luck."),
+            (
+                winner,
+                dev,
+                "This reports the score that did the choosing, and choosing favours luck.",
+            ),
             (rival, test, f"{other} has the best {judge} score, {flaw}."),
             (
                 rival,
@@ -135,8 +158,8 @@ def model_and_score_to_report(rng: np.random.Generator) -> Question | None:
                 "its own job.",
             ),
         ]
-    )
-    return Question(prompt, right, wrong)
+    ]
+    return one_of(prompt, options, 0)
 
 
 # Steps that learn something from the rows that they are given, with what they learn.

@@ -48,6 +48,8 @@ def chance_of_a_good_trial(rng: np.random.Generator) -> Question | None:
             f"This is for {'uniform' if logarithmic else 'log-uniform'} draws instead.",
         ),
         (1 - 0.95**n, "This takes 5% of the draws to be good, whatever the range."),
+        (1 - p**n, "This is the chance that at least one trial misses, and not that one succeeds."),
+        (1 - p, "This is the chance that a single trial misses."),
         (p**n, "This is the chance that every trial succeeds, but one is enough."),
     ]
     possible = [(v, text) for v, text in mistakes if v < 1 and abs(v + miss - 1) > 0.015]
@@ -126,7 +128,7 @@ def _plain_search(rng: np.random.Generator, kind: int) -> tuple[Array, Array] | 
 
 @asks_about(LECTURE, "Successive halving")
 def cost_of_halving(rng: np.random.Generator) -> Question | None:
-    factor, rounds = pick(rng, [(2, 3), (2, 4), (3, 3), (4, 3)])
+    factor, rounds = pick(rng, [(2, 3), (2, 3), (2, 4), (3, 3), (3, 3), (4, 3)])
     finalists, first = int(rng.integers(2, 6)), int(rng.integers(1, 7))
     trials = finalists * factor ** np.arange(rounds)[::-1]
     reached = first * factor ** np.arange(rounds)
