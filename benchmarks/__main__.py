@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 # Each has a process of its own.
-PARTS = ["grading", "widgets", "interfaces", "marking", "training", "busy"]
+PARTS = ["grading", "widgets", "interfaces", "lectures", "marking", "training", "busy"]
 
 
 def main() -> None:

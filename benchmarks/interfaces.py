@@ -12,7 +12,7 @@ from benchmarks.tables import duration, print_table
 from goodfit_teach.authoring.layout import lay_out
 from goodfit_teach.store.course import Course
 
-TABLES = ["start-up", "checks", "lectures", "commands", "formgrader"]
+TABLES = ["start-up", "checks", "commands", "formgrader"]
 
 
 def by_size(times: dict[int, dict[str, float]]) -> Iterator[list[str]]:
@@ -32,7 +32,7 @@ def classes(blank: Course, options: argparse.Namespace) -> None:
             formgrader[size] = dict(pages.formgrader(course, options.assignment))
         shutil.rmtree(course.root)
     columns = [*(f"{size:,} students" for size in commands), "Growth"]
-    print_table("commands", ["Command", *columns], by_size(commands))
+    print_table("commands", ["Command or page", *columns], by_size(commands))
     if formgrader:
         print_table("formgrader", ["Formgrader", *columns], by_size(formgrader))
 
@@ -55,9 +55,6 @@ def main() -> None:
         course = lay_out(folder / "blank")
         if "checks" in options.only:
             print_table("checks", ["Assignment", "Check", "Time"], student.checks(course))
-        if "lectures" in options.only:
-            columns = ["Lecture", "Run All", "Slowest cell"]
-            print_table("lectures", columns, student.lectures(course))
         if {"commands", "formgrader"} & set(options.only):
             classes(course, options)
 

@@ -1,4 +1,4 @@
-"""What a student waits for: the import, each visible check, and Run All in each lecture."""
+"""What a student waits for: the import, and each visible check."""
 
 import io
 import json
@@ -7,12 +7,8 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
-from datetime import datetime
 from pathlib import Path
 from statistics import median
-
-import nbformat
-from nbclient import NotebookClient
 
 from benchmarks.commands import seconds
 from benchmarks.tables import duration
@@ -73,16 +69,3 @@ def time_checks() -> None:
             if complaint.getvalue():
                 raise RuntimeError(f"the worked answer fails: {complaint.getvalue()}")
     print(json.dumps(times))
-
-
-def lectures(course: Course) -> Iterator[list[str]]:
-    """By the kernel's own clock, from the first cell's start to the last one's end."""
-    for path in sorted(course.root.glob("course/*.ipynb")):
-        notebook = nbformat.read(path, as_version=4)
-        where = {"metadata": {"path": path.parent}}
-        NotebookClient(notebook, resources=where, shutdown_kernel="immediate").execute()
-        clocks = [cell.metadata.execution for cell in notebook.cells if cell.cell_type == "code"]
-        starts = [datetime.fromisoformat(clock["iopub.status.busy"]) for clock in clocks]
-        ends = [datetime.fromisoformat(clock["iopub.status.idle"]) for clock in clocks]
-        slowest = max(end - start for start, end in zip(starts, ends, strict=True))
-        yield [path.stem, *(duration(t.total_seconds()) for t in (ends[-1] - starts[0], slowest))]
