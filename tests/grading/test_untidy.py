@@ -62,6 +62,11 @@ def failing_test_above(notebook, released):
         answer["source"] = "import not_installed\nassert False\n" + answer["source"]
 
 
+def call_below_that_cannot_be_compiled(notebook, released):
+    for answer in functions(notebook):
+        answer["source"] += "\nprint(end='', end='')"
+
+
 def pasted_from_the_web(notebook, released):
     for answer in functions(notebook):
         answer["source"] = answer["source"].replace("    ", "\N{NO-BREAK SPACE}" * 4)
@@ -87,6 +92,7 @@ UNTIDY = [
     swapped,
     helpers_at_the_end,
     failing_test_above,
+    call_below_that_cannot_be_compiled,
     pasted_from_the_web,
     names_reused_at_the_end,
     written_as_a_comment,

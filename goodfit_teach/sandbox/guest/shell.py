@@ -131,27 +131,28 @@ class Notebook:
         name, test = f"<cell {self.count}>", part == "test"
         if part in ("given", "setup", "test"):
             self.complaints.course_cells.add(name)
-        # Making the tree takes longer than running most cells, so only a wanted value gets one.
-        flags = FLAGS | ast.PyCF_ONLY_AST if part in ("test", "drawn") else FLAGS
-        try:
-            code = compile(source, name, "exec", flags)
-        except SyntaxError:
-            # A test does not pass through the transformers that an answer may have added.
-            source = (self.guard.transformer if test else self.shell).transform_cell(source)
-            code = compile(source, name, "exec", flags)
-        linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-        last = None
-        if isinstance(code, ast.Module):
-            tree = self.guard.harden(code, self.names) if test else code
+        code = last = None
+        if part not in ("test", "drawn"):  # Only these need a tree, which is slow to make.
+            with suppress(SyntaxError):
+                code = compile(source, name, "exec", FLAGS)
+        if code is None:
+            try:
+                tree = compile(source, name, "exec", FLAGS | ast.PyCF_ONLY_AST)
+            except SyntaxError:
+                # A test does not pass through the transformers that an answer may have added.
+                source = (self.guard.transformer if test else self.shell).transform_cell(source)
+                tree = compile(source, name, "exec", FLAGS | ast.PyCF_ONLY_AST)
+            tree = self.guard.harden(tree, self.names) if test else tree
             last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
             code = compile(tree, name, "exec", FLAGS)
+        linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
         try:
             self._evaluate(code)
         except Exception as error:
             if not test:
                 self._run_the_rest(source, name, error)
             raise
-        if not isinstance(last, ast.Expr):
+        if last is None:
             return None
         value = self._evaluate(compile(ast.Expression(last.value), name, "eval", FLAGS))
         return None if re.search(r";\s*(#.*)?$", source.rstrip()) else value

@@ -18,7 +18,7 @@ from goodfit_teach.sandbox.guest.channel import Channel
 from goodfit_teach.sandbox.guest.serve import Server
 from goodfit_teach.sandbox.guest.shell import Notebook
 
-ANSWER = """
+SAMPLE = """
 def f(A, rng):
     import numpy as np
     kept = (rng.random(A.shape) < 0.5) * rng.normal(size=A.shape) / rng.uniform()
@@ -39,9 +39,9 @@ def warm_up(modules: list[str]) -> Notebook:
     # The judge does the checking, and experiments earn no marks.
     goodfit.check, goodfit.ready = lambda function: None, lambda *functions: False
     goodfit.summary = lambda: None
-    notebook.guard.remember()
     for _ in range(10):
         _rehearse(notebook)
+        notebook.guard.remember()
     notebook.names.pop("f")
     np.random.seed(0)  # noqa: NPY002 (so that marks are repeatable)
     gc.freeze()  # or each worker's collector would touch, and so copy, every page
@@ -57,7 +57,7 @@ def _rehearse(notebook: Notebook) -> None:
     with ours, theirs, suppress(EOFError):
         judge = Channel(ours)
         judge.send("run", "%matplotlib inline", "test")
-        judge.send("run", ANSWER, "student")
+        judge.send("run", SAMPLE, "student")
         judge.send("run", TEST, "test")
         judge.send("call", "f", Ban(["goodfit"]), {})
         judge.send(case)
