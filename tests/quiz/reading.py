@@ -87,11 +87,18 @@ def moodle(folder):
                 [answer.findtext("text") for answer in answers],
                 image and files[image["src"]],
                 fractions.index(100),
-                [answer.findtext("feedback/text") for answer in answers],
+                _own_whys([a.findtext("feedback/text") for a in answers], fractions.index(100)),
                 question.findtext("generalfeedback/text"),
             )
         )
     return categories
+
+
+def _own_whys(feedback, right):
+    """Checks that whatever a student chose they read the working, and returns what precedes it."""
+    working = feedback[right]
+    assert all(text.endswith(working) for text in feedback)
+    return [text.removesuffix(working) or working for text in feedback]
 
 
 def canvas_parts(folder):
@@ -129,7 +136,7 @@ def _qti_item(item, files):
         [label.findtext(".//{*}mattext") for label in labels],
         image and files[unquote(image["src"]).removeprefix("$IMS-CC-FILEBASE$/")],
         scores.index(100),
-        list(whys),
+        _own_whys(whys, scores.index(100)),
         rereads[0],
     )
 

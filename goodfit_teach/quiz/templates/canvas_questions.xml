@@ -1,4 +1,4 @@
-{% from "lms.html" import posed %}
+{% from "lms.html" import explained, posed %}
 {% macro material(html) %}<material><mattext texttype="text/html">{{ html | forceescape }}</mattext></material>{% endmacro %}
 {% macro field(label, entry) %}<qtimetadatafield><fieldlabel>{{ label }}</fieldlabel><fieldentry>{{ entry }}</fieldentry></qtimetadatafield>{% endmacro %}
 {% macro chosen(number) %}<conditionvar><varequal respident="response1">{{ number }}</varequal></conditionvar>{% endmacro %}
@@ -35,7 +35,7 @@
   </resprocessing>
   <itemfeedback ident="general_fb"><flow_mat>{{ material(item.reread.lms) }}</flow_mat></itemfeedback>
 {% for choice in item.choices %}
-  <itemfeedback ident="{{ first + loop.index }}_fb"><flow_mat>{{ material(choice.why.lms) }}</flow_mat></itemfeedback>
+  <itemfeedback ident="{{ first + loop.index }}_fb"><flow_mat>{{ material(explained(item, choice)) }}</flow_mat></itemfeedback>
 {% endfor %}
 </item>
 {% endfor %}

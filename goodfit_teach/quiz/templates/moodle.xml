@@ -1,4 +1,4 @@
-{% from "lms.html" import posed %}
+{% from "lms.html" import explained, posed %}
 <?xml version="1.0" encoding="UTF-8"?>
 <quiz>
 {% for generator, items in groups %}
@@ -24,7 +24,7 @@
 {% for choice in item.choices %}
   <answer fraction="{{ 100 if choice.right else 0 }}" format="html">
     <text>{{ choice.text.lms }}</text>
-    <feedback format="html"><text>{{ choice.why.lms }}</text></feedback>
+    <feedback format="html"><text>{{ explained(item, choice) | forceescape }}</text></feedback>
   </answer>
 {% endfor %}
 </question>
