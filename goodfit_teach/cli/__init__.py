@@ -4,20 +4,17 @@ from typing import Any
 
 import click
 
-from goodfit_teach.cli import (
-    feedback,
-    grading,
-    handout,
-    marking,
-    partners,
-    quiz,
-    setup,
-    slides,
-    term,
-)
+from goodfit_teach.cli import grading, marking, materials, partners, setup, term
 from goodfit_teach.cli.startup import collect_garbage_seldom, print_any_name, skip_unused_imports
 from goodfit_teach.errors import CourseError
 from goodfit_teach.text.terminal import printable
+
+COMMANDS = [
+    command
+    for module in (grading, marking, materials, partners, setup, term)
+    for command in vars(module).values()
+    if isinstance(command, click.Command)
+]
 
 
 class Commands(click.Group):
@@ -31,20 +28,7 @@ class Commands(click.Group):
             raise click.ClickException(printable(said)) from error
 
 
-@click.group(
-    cls=Commands,
-    commands=[
-        *setup.COMMANDS,
-        *grading.COMMANDS,
-        *marking.COMMANDS,
-        *feedback.COMMANDS,
-        *term.COMMANDS,
-        *partners.COMMANDS,
-        *handout.COMMANDS,
-        *slides.COMMANDS,
-        *quiz.COMMANDS,
-    ],
-)
+@click.group(cls=Commands, commands=COMMANDS)
 @click.version_option(package_name="goodfit")
 def goodfit() -> None:
     """Learn and teach how to make neural networks train and generalize.

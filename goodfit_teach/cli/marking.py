@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 import click
 
+from goodfit_teach.cli.arguments import FOLDER, assignment_id, open_course
 from goodfit_teach.errors import CourseError
 from goodfit_teach.text.terminal import say
 
@@ -21,12 +22,12 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("assignment", metavar="ID")
+@assignment_id
 @click.argument(
     "files", metavar="[FILE]...", nargs=-1, type=click.Path(dir_okay=False, path_type=Path)
 )
 @click.option("--split", metavar="N", type=click.IntRange(min=1), help="Write packs for N markers.")
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="The packs' folder.")
+@click.option("--out", type=FOLDER, help="The packs' folder.")
 @click.option(
     "--by", type=click.Choice(["question", "student"]), help="How to split. [default: question]"
 )
@@ -55,7 +56,6 @@ def mark(
     from goodfit_teach.marking.importing import import_marks
     from goodfit_teach.marking.packs import write_packs
     from goodfit_teach.marking.session import Session
-    from goodfit_teach.store.course import Course
     from goodfit_teach.text.wording import count
 
     splitting = bool(split or out or by)
@@ -65,15 +65,15 @@ def mark(
         raise CourseError("To write packs, give both --split N and --out DIR.")
     if importing != bool(files) or (overwrite and not importing):
         raise CourseError("To take in marks, give --import and at least one FILE.")
-    course = Course.open()
+    course = open_course()
     assignment = course.require(assignment)
     if split and out:
         with course.lock():
-            say("\n".join(write_packs(Session(course, assignment), split, by or "question", out)))
+            say(*write_packs(Session(course, assignment), split, by or "question", out))
     elif importing:
         with course.lock():
             lines, held = import_marks(Session(course, assignment), files, overwrite)
-        say("\n".join(lines))
+        say(*lines)
         if held:
             raise CourseError(f"Held back {count(held, 'change')}. The rest is saved.")
     elif (prefix := os.environ.get("JUPYTERHUB_SERVICE_PREFIX")) and port is None:
@@ -101,6 +101,3 @@ def _serve(course: "Course", assignment: str, who: str, port: int | None, browse
                 threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
 
         asyncio.run(serve(MarkingApi(course, assignment), who, port, ready))
-
-
-COMMANDS: list[click.Command] = [mark]

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from goodfit_teach.cli.term import PATH, assignment_id, existing, locked_course, tell
+from goodfit_teach.cli.arguments import PATH, assignment_id, existing, locked_course
 from goodfit_teach.errors import CourseError
+from goodfit_teach.text.terminal import say
 
 
 @click.command()
@@ -37,7 +38,4 @@ def partners(
             change.remove_partners(course, assignment, students)
         elif students:
             change.add_partners(course, assignment, students)
-        tell(change.describe_partners(course, assignment))
-
-
-COMMANDS: list[click.Command] = [partners]
+        say(*change.describe_partners(course, assignment))

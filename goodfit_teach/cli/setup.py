@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from goodfit_teach.cli.arguments import PATH, open_course
 from goodfit_teach.text.terminal import say
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=PATH)
 def init(folder: Path) -> None:
     """Lay out a course in DIR that is ready to teach."""
     from goodfit_teach.authoring.layout import lay_out
@@ -24,7 +25,7 @@ def init(folder: Path) -> None:
     "--new-term",
     "folder",
     metavar="DIR",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="Leave this folder as it is, and make an updated one without its class in DIR.",
 )
 def update(folder: Path | None) -> None:
@@ -34,10 +35,10 @@ def update(folder: Path | None) -> None:
     """
     from goodfit_teach.authoring.new_term import start_term
     from goodfit_teach.authoring.update import update_course
-    from goodfit_teach.store.course import Course
 
-    course = Course.open()
-    say("\n".join(start_term(course, folder) if folder else update_course(course).lines()))
+    course = open_course()
+    lines = start_term(course, folder) if folder else update_course(course).lines()
+    say(*lines)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -48,9 +49,5 @@ def lab(arguments: tuple[str, ...]) -> None:
     ARGUMENTS go to JupyterLab, as in `goodfit lab --no-browser --port 9000`.
     """
     from goodfit_teach.cli.jupyterlab import open_lab
-    from goodfit_teach.store.course import Course
 
-    open_lab(Course.open(), arguments)
-
-
-COMMANDS: list[click.Command] = [init, update, lab]
+    open_lab(open_course(), arguments)

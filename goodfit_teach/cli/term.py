@@ -1,41 +1,12 @@
 """The commands that run a term: the class list, deadlines, work in, marks out."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from goodfit_teach.cli.arguments import PATH, assignment_id, existing, locked_course
 from goodfit_teach.errors import CourseError
 from goodfit_teach.text.terminal import say
-
-if TYPE_CHECKING:
-    from goodfit_teach.store.course import Course
-
-PATH = click.Path(path_type=Path)
-assignment_id = click.argument("assignment", metavar="ID")
-
-
-@contextmanager
-def locked_course() -> Iterator["Course"]:
-    from goodfit_teach.store.course import Course
-
-    course = Course.open()
-    with course.lock():
-        yield course
-
-
-def existing(path: Path, *, folder: bool = False) -> Path:
-    if not path.exists():
-        raise CourseError(f"There is no {path}.")
-    if path.is_dir() and not folder:
-        raise CourseError(f"{path} is a folder, not a file.")
-    return path
-
-
-def tell(lines: Iterable[str]) -> None:
-    say("\n".join(lines))
 
 
 @click.command()
@@ -48,7 +19,7 @@ def roster(file: Path) -> None:
     from goodfit_teach.intake.roster import import_roster
 
     with locked_course() as course:
-        tell(import_roster(course, existing(file)))
+        say(*import_roster(course, existing(file)))
 
 
 @click.command()
@@ -62,7 +33,7 @@ def release(assignment: str, due: str | None) -> None:
     from goodfit_teach.exchange.commands import release
 
     with locked_course() as course:
-        tell(release(course, course.require(assignment), due))
+        say(*release(course, course.require(assignment), due))
 
 
 @click.command()
@@ -80,7 +51,7 @@ def due(assignment: str, when: tuple[str, ...]) -> None:
         assignment = course.require(assignment)
         if when:
             set_due_date(course, assignment, " ".join(when))
-        tell(describe(load_deadline(course, assignment)))
+        say(*describe(load_deadline(course, assignment)))
         if when:
             say(f"`goodfit release {assignment}` puts this into the notebook that students fetch.")
 
@@ -102,7 +73,7 @@ def extend(
     if days is not None and not 0 < days <= 366:
         raise CourseError("--days must be more than 0 and at most 366.")
     with locked_course() as course:
-        tell(extend(course, course.require(assignment), students, days, until))
+        say(*extend(course, course.require(assignment), students, days, until))
 
 
 @click.command()
@@ -121,9 +92,9 @@ def received(assignment: str, words: tuple[str, ...], undo: bool) -> None:
     with locked_course() as course:
         assignment = course.require(assignment)
         if undo:
-            tell(undo_received(course, assignment, words))
+            say(*undo_received(course, assignment, words))
         else:
-            tell(set_received(course, assignment, words[0], words[1:]))
+            say(*set_received(course, assignment, words[0], words[1:]))
 
 
 @click.command()
@@ -147,9 +118,9 @@ def review(assignment: str, students: tuple[str, ...], cell: str | None, **flags
     with locked_course() as course:
         assignment = course.require(assignment)
         if flags["history"]:
-            tell(history(course, assignment, students, cell))
+            say(*history(course, assignment, students, cell))
         else:
-            tell(review(course, assignment, students, cell, decision))
+            say(*review(course, assignment, students, cell, decision))
 
 
 @click.command()
@@ -204,7 +175,7 @@ def collect(
                 force=replace,
                 encoding=encoding,
             )
-    tell(collection.lines())
+    say(*collection.lines())
     if collection.left_out:
         raise CourseError(f"{count(collection.left_out, 'file')} could not be placed: see above.")
 
@@ -231,6 +202,7 @@ def export(
     Work that is not fully marked gets no mark, never a zero. With weights in term.toml, the table
     ends with each student's term total, which `-a term_total` chooses alone.
     """
+    from goodfit_teach.export.grade_sheet import FillOptions
     from goodfit_teach.export.run import export_into, export_table
     from goodfit_teach.grades.term import TERM_TOTAL
 
@@ -241,17 +213,9 @@ def export(
         if into is None:
             lines = export_table(course, file, names, missing_as_zero)
         else:
-            lines = export_into(
-                course,
-                file,
-                existing(into),
-                names,
-                heading=column,
-                missing_as_zero=missing_as_zero,
-                scale=not no_scale,
-                overwrite=overwrite,
-            )
-    tell(lines)
+            options = FillOptions(missing_as_zero, scale=not no_scale, overwrite=overwrite)
+            lines = export_into(course, file, existing(into), names, column, options)
+    say(*lines)
 
 
 @click.command()
@@ -275,17 +239,3 @@ def demo(context: click.Context, folder: Path, students: int) -> None:
 
     goodfit = context.find_root().command
     demo(folder, students, lambda arguments: goodfit.main(arguments, standalone_mode=False))
-
-
-COMMANDS: list[click.Command] = [
-    roster,
-    release,
-    due,
-    extend,
-    received,
-    review,
-    collect,
-    export,
-    report,
-    demo,
-]

@@ -42,6 +42,13 @@ class GradeSheet:
         return "".join([*pieces, text[at:]]).encode()
 
 
+@dataclass(frozen=True)
+class FillOptions:
+    missing_as_zero: bool
+    scale: bool  # to the sheet's maximum
+    overwrite: bool  # marks that were entered in the LMS
+
+
 def read_grade_sheet(course: Course, path: Path, assignments: Sequence[str]) -> GradeSheet:
     listed = read_class_list(path)
     if not listed.table.text:
@@ -104,10 +111,7 @@ def fill(
     assignment: str,
     everyone: Mapping[str, StudentGrade],
     uploads: Uploads,
-    *,
-    missing_as_zero: bool,
-    scale: bool,
-    overwrite: bool,
+    options: FillOptions,
 ) -> list[str]:
     """Fills a column with the final marks. It changes someone else's mark only if asked."""
     listed, sheet = grades.listed, grades.listed.table
@@ -122,14 +126,14 @@ def fill(
     filled, replaced, left, excused, notes = 0, [], [], [], set()
     for entry, student in zip(listed.entries, grades.students, strict=True):
         row, grade = entry.row, everyone.get(student or "")
-        mark = final_mark(grade, missing_as_zero) if grade else None
+        mark = final_mark(grade, options.missing_as_zero) if grade else None
         if grade is None or mark is None:
             continue
         if row[column].casefold() in EXCUSED:
             excused.append(grade.student)
             continue
-        most = _maximum(listed, row, column) if scale else None
-        if scale and most is None:
+        most = _maximum(listed, row, column) if options.scale else None
+        if options.scale and most is None:
             notes.add(f"The sheet gives no maximum. The marks are out of {points(grade.points)}.")
         if most and grade.points and most != grade.points:
             mark = round(mark * most / grade.points, 2)
@@ -137,7 +141,7 @@ def fill(
         there = _number(row[column])
         if there is None or round(there, 2) != round(mark, 2):  # An LMS keeps two decimals.
             if row[column].casefold() not in UNMARKED:
-                if not (overwrite or uploads.is_ours(grade.student, there)):
+                if not (options.overwrite or uploads.is_ours(grade.student, there)):
                     left.append(f"{student} ({row[column]} there, {points(mark)} here)")
                     continue
                 replaced.append(f"{student} ({row[column]} to {points(mark)})")

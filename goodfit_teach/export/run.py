@@ -6,7 +6,13 @@ from pathlib import Path
 
 from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.export.grade_sheet import choose_columns, fill, read_grade_sheet, strangers
+from goodfit_teach.export.grade_sheet import (
+    FillOptions,
+    choose_columns,
+    fill,
+    read_grade_sheet,
+    strangers,
+)
 from goodfit_teach.export.marks import Marks, check_name, write_marks
 from goodfit_teach.grades.term import TERM_TOTAL, load_categories, term_grades
 from goodfit_teach.grades.totals import StudentGrade, final_mark, load_grades
@@ -36,32 +42,19 @@ def export_into(
     path: Path,
     sheet: Path,
     chosen: Sequence[str],
-    *,
     heading: str | None,
-    missing_as_zero: bool,
-    scale: bool,
-    overwrite: bool,
+    options: FillOptions,
 ) -> list[str]:
     if path.suffix.lower() not in (".csv", sheet.suffix.lower()):
         raise CourseError(f"{path} must end in .csv, like the sheet that it is filled from.")
     assignments = chosen or _under_way(course)
     grades = read_grade_sheet(course, sheet, assignments)
     columns = choose_columns(course, grades, assignments, heading)
-    lines, marks = [], _load(course, list(columns), missing_as_zero)
+    lines, marks = [], _load(course, list(columns), options.missing_as_zero)
     uploads = {assignment: Uploads(course, assignment, sheet) for assignment in columns}
     for assignment, column in columns.items():
-        everyone = marks[assignment]
-        lines += fill(
-            grades,
-            column,
-            assignment,
-            everyone,
-            uploads[assignment],
-            missing_as_zero=missing_as_zero,
-            scale=scale,
-            overwrite=overwrite,
-        )
-        lines += _without_mark(everyone, missing_as_zero)
+        lines += fill(grades, column, assignment, marks[assignment], uploads[assignment], options)
+        lines += _without_mark(marks[assignment], options.missing_as_zero)
     if heading is None and grades.listed.lms != "Moodle":
         lines += [
             f"{name}: NOT FILLED IN, as no column has its name. Use -a {name} --column NAME."

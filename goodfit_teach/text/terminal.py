@@ -13,8 +13,8 @@ def printable(text: str) -> str:
     return CONTROL_CODES.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def say(text: str = "") -> None:
-    print(printable(text), flush=True)
+def say(*lines: str) -> None:
+    print(printable("\n".join(lines)), flush=True)
 
 
 def track(items: Iterable[T], total: int, doing: str) -> Iterator[T]:

@@ -1,0 +1,38 @@
+"""What commands are given: an assignment's id, paths, and the course that they are run in."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from goodfit_teach.errors import CourseError
+
+if TYPE_CHECKING:
+    from goodfit_teach.store.course import Course
+
+PATH = click.Path(path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+assignment_id = click.argument("assignment", metavar="ID")
+
+
+def open_course() -> "Course":
+    from goodfit_teach.store.course import Course
+
+    return Course.open()
+
+
+@contextmanager
+def locked_course() -> Iterator["Course"]:
+    course = open_course()
+    with course.lock():
+        yield course
+
+
+def existing(path: Path, *, folder: bool = False) -> Path:
+    if not path.exists():
+        raise CourseError(f"There is no {path}.")
+    if path.is_dir() and not folder:
+        raise CourseError(f"{path} is a folder, not a file.")
+    return path
