@@ -1,4 +1,4 @@
-"""Naming, listing and packing a course's files, so that a planted link does no harm."""
+"""Naming, listing, writing and packing a course's files, so that a planted link does no harm."""
 
 import fnmatch
 import io
@@ -38,6 +38,13 @@ def regular_files(folder: Path, ignore: Sequence[str], *, links: bool = False) -
             yield from regular_files(Path(entry.path), ignore, links=links)
         elif entry.is_file(follow_symlinks=links):
             yield Path(entry.path)
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Writes files by their paths below a new folder, which nobody else sees yet."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 def zipped(folder: str, files: Mapping[str, bytes]) -> bytes:

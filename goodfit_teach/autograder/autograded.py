@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from goodfit_teach.autograder.result import Mark
+from goodfit_teach.notebooks.guides import REGION_MARKER
 from goodfit_teach.notebooks.master import Json, MasterCell, MasterNotebook, Role
 from goodfit_teach.notebooks.reading import part, text
 from goodfit_teach.repair.cells import Rebuilt, RebuiltCell
@@ -24,7 +25,7 @@ def autograded_notebook(rebuilt: Rebuilt, ran: dict[RebuiltCell, Ran], marks: li
         original = cell.original if standing[cell.original] is cell else None
         if not (original or cell.written):
             continue
-        shown = _course_cell(original) if original else _own_cell(cell, number)
+        shown = dict(original.released) if original else _own_cell(cell, number)
         shown["source"] = cell.source
         if cell.code:
             mark = by_cell.get(original.name) if original else None
@@ -42,11 +43,7 @@ def placeholder(master: MasterNotebook, problems: list[str]) -> Json:
     """Returns the blank notebook under the cause, so that a person can still enter marks."""
     cause = "\n".join(f"    {line}" for problem in problems for line in problem.splitlines())
     note = _note("not-graded", f"**This is the blank notebook, not the student's.**\n\n{cause}")
-    return {**master.released, "cells": [note, *map(_course_cell, master.cells)]}
-
-
-def _course_cell(original: MasterCell) -> Json:
-    return dict(original.released)
+    return {**master.released, "cells": [note, *(dict(cell.released) for cell in master.cells)]}
 
 
 def _own_cell(cell: RebuiltCell, number: int) -> Json:
@@ -60,9 +57,7 @@ def _note(identifier: str, source: str) -> Json:
 
 
 def _marking_guide(original: MasterCell) -> str:
-    lines = [
-        x for x in original.full["source"].split("\n") if not re.search("(BEGIN|END) SOLUTION", x)
-    ]
+    lines = [x for x in original.full["source"].split("\n") if not REGION_MARKER.match(x)]
     return "\n".join(
         f"> {line}" for line in ["**Model answer (not shown to students)**", "", *lines]
     )

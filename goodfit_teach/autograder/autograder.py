@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import partial
@@ -116,18 +116,11 @@ class Autograder:
 
     @contextmanager
     def _session(self, files: Files) -> Iterator[Session]:
-        with (
-            self._scratch(files) as folder,
-            self._session_in(folder) as s,
-        ):
-            yield s
+        with self._scratch(files) as folder, self._session_in(folder) as session:
+            yield session
 
-    @contextmanager
-    def _scratch(self, files: Files) -> Iterator[Path]:
-        with scratch_folder(
-            self.workers.scratch, self.given, files, self.settings.editable
-        ) as made:
-            yield made
+    def _scratch(self, files: Files) -> AbstractContextManager[Path]:
+        return scratch_folder(self.workers.scratch, self.given, files, self.settings.editable)
 
 
 def _add_notebook(marked: Marked, rebuilt: Rebuilt, run: NotebookRun | None) -> None:

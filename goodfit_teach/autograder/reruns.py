@@ -108,8 +108,7 @@ class Reruns:
 
     @cached_property
     def _statements(self) -> list[Statement]:
-        cells = [cell for cell in self.cells if cell.role is not Role.TEST]
-        sources = [cell.source for cell in [*cells, *self.ran] if cell.role is not Role.TEST]
+        sources = [cell.source for cell in [*self.cells, *self.ran] if cell.role is not Role.TEST]
         return [s for source in dict.fromkeys(sources) for s in statements_of(source)]
 
     @cached_property

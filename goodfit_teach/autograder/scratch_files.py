@@ -8,6 +8,7 @@ from pathlib import Path
 
 from goodfit_teach.files import composed
 from goodfit_teach.notebooks.master import Master, without_solutions
+from goodfit_teach.notebooks.reading import TIMESTAMP
 from goodfit_teach.sandbox.guest.scratch import remove
 
 Files = dict[Path, Path]  # the name in the worker's folder, and where to copy it from
@@ -21,7 +22,7 @@ def students_files(notebooks: dict[str, Path], submitted: list[Path]) -> Files:
         for path in submitted
         if path.is_relative_to(home) and path.suffix not in (".ipynb", ".checks")
     }
-    files.pop(Path("timestamp.txt"), None)
+    files.pop(Path(TIMESTAMP), None)
     files = _as_typed_too(files)
     if len(notebooks) > 1:  # one may %run another
         files |= {Path(f"{name}.ipynb"): path for name, path in notebooks.items()}

@@ -13,6 +13,7 @@ from goodfit_teach.notebooks.master import SOLUTION, MasterCell, Role
 from goodfit_teach.notebooks.reading import SubmittedCell
 from goodfit_teach.repair.candidates import Choice
 from goodfit_teach.repair.rebuild import rebuild
+from goodfit_teach.text.wording import points
 
 
 def verify_reference(autograder: Autograder) -> None:
@@ -30,7 +31,7 @@ def verify_reference(autograder: Autograder) -> None:
             cause = " ".join(" ".join([*causes, *marked.result.problems]).split())
             raise CourseError(
                 f"source/{autograder.master.assignment}: the reference earns "
-                f"{mark.earned or 0:g} of {mark.points:g} in {mark.cell}. {cause}"
+                f"{points(mark.earned or 0)} of {points(mark.points)} in {mark.cell}. {cause}"
             )
 
 
@@ -39,8 +40,8 @@ def verify_blank(autograder: Autograder) -> None:
     for mark in _mark_master(autograder, solved=False)[0].result.marks:
         if _verifiable(autograder, mark) and mark.earned:
             raise CourseError(
-                f"source/{autograder.master.assignment}: a blank notebook earns {mark.earned:g} in "
-                f"{mark.cell}. Add a test there that needs the answer."
+                f"source/{autograder.master.assignment}: a blank notebook earns "
+                f"{points(mark.earned)} in {mark.cell}. Add a test there that needs the answer."
             )
 
 

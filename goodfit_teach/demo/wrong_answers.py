@@ -50,7 +50,7 @@ def wrong_answers(master: Master) -> dict[str, list[WrongAnswer]]:
         and node.value in exercises
     }
     by_line = {
-        min([statement.lineno, *(node.lineno for node in statement.decorator_list)]): statement
+        names.first_line(statement) + 1: statement
         for statement in module
         if isinstance(statement, ast.FunctionDef)
     }

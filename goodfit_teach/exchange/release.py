@@ -8,6 +8,7 @@ from nbgrader.exchange import abc, default
 from goodfit_teach.authoring.publishable import publishable
 from goodfit_teach.exchange.base import Exchange
 from goodfit_teach.exchange.folders import READABLE
+from goodfit_teach.files import write_files
 
 
 class ReleaseAssignment(Exchange, default.ExchangeReleaseAssignment):
@@ -37,10 +38,8 @@ class ReleaseAssignment(Exchange, default.ExchangeReleaseAssignment):
         with tempfile.TemporaryDirectory(prefix=".", dir=self.folders.course) as scratch:
             new = Path(scratch, "new")
             for file in files:
-                copy = new / file.relative_to(source)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                content = showing_due_date(file, deadline)
-                copy.write_bytes(without_tagged(file.name, content, [SELF_STUDY]))
+                content = without_tagged(file.name, showing_due_date(file, deadline), [SELF_STUDY])
+                write_files(new, {str(file.relative_to(source)): content})
             self.set_perms(new, 0o664 if shared else 0o644, 0o2775 if shared else READABLE)
             if released.exists():
                 released.rename(Path(scratch, "old"))

@@ -12,6 +12,7 @@ from nbgrader.utils import get_username
 from goodfit_teach.errors import CourseError
 from goodfit_teach.exchange.fetch import Receiver
 from goodfit_teach.exchange.submission import read_submission
+from goodfit_teach.files import write_files
 from goodfit_teach.text.times import as_timestamp
 
 
@@ -53,8 +54,6 @@ class Submit(Receiver, default.ExchangeSubmit):
         """Writes the files whole, open to the instructor's group and to nobody else."""
         with tempfile.TemporaryDirectory(prefix=".", dir=destination.parent) as scratch:
             new = Path(scratch, "new")
-            for name, content in files.items():
-                (new / name).parent.mkdir(parents=True, exist_ok=True)
-                (new / name).write_bytes(content)
+            write_files(new, files)
             self.set_perms(os.fspath(new), 0o640, 0o770)
             new.rename(destination)

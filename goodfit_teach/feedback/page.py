@@ -42,8 +42,7 @@ class MarkedCell:
 
 def exercises_of(grade: StudentGrade, comments: dict[CellKey, str]) -> list[MarkedCell]:
     """Lists the graded cells in the notebook's order, and takes their comments from `comments`."""
-    graded = grade.result.marks if grade.result else []
-    marks = {(mark.notebook, mark.cell): mark for mark in graded}
+    marks = {(mark.notebook, mark.cell): mark for mark in grade.marks}
     for key, cell in grade.cells.items():  # work that could not be graded is marked by hand
         marks.setdefault(key, Mark(*key, "manual", cell.points, None))
     headings = Counter((mark.notebook, mark.title) for mark in marks.values())

@@ -7,7 +7,7 @@ from pathlib import Path
 from goodfit.files import write_atomically
 from goodfit_teach.feedback.page import Pages
 from goodfit_teach.grades.totals import load_grades
-from goodfit_teach.store.attempts import TIMESTAMP
+from goodfit_teach.notebooks.reading import TIMESTAMP
 from goodfit_teach.store.course import Course
 from goodfit_teach.text.terminal import track
 from goodfit_teach.text.wording import count, some

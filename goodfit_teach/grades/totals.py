@@ -8,9 +8,9 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Literal
 
-from goodfit_teach.autograder.result import Result
-from goodfit_teach.notebooks.reading import Status
-from goodfit_teach.store.attempts import TIMESTAMP, handed_in
+from goodfit_teach.autograder.result import Mark, Result
+from goodfit_teach.notebooks.reading import TIMESTAMP, Status
+from goodfit_teach.store.attempts import handed_in
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.deadlines import Deadline
 from goodfit_teach.store.digests import checks_digest, files_digest, work_digest
@@ -79,6 +79,16 @@ class StudentGrade:
     def from_partner(self) -> bool:
         """Whether the work to grade and mark is under another student's id."""
         return self.work_of not in ("", self.student)
+
+    @property
+    def marks(self) -> list[Mark]:
+        """What the autograder found in each cell, if its result is up to date."""
+        return self.result.marks if self.result else []
+
+    @property
+    def autograded(self) -> bool:
+        """Whether the result is up to date, and the autograder could mark the work."""
+        return self.result is not None and self.result.status == "graded"
 
     @property
     def overdue(self) -> bool:

@@ -25,12 +25,8 @@ from goodfit_teach.intake.sorting import STRAY, STUDENT_VIEW, Sorter, Sorting, U
 from goodfit_teach.intake.summary import Collected
 from goodfit_teach.lms.class_list import identify, read_class_list
 from goodfit_teach.lms.clocks import Clock, read_clock
-from goodfit_teach.store.attempts import (
-    TIMESTAMP,
-    Attempt,
-    can_name_folder,
-    store_attempt,
-)
+from goodfit_teach.notebooks.reading import TIMESTAMP
+from goodfit_teach.store.attempts import Attempt, can_name_folder, store_attempt
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.deadlines import Deadline
 from goodfit_teach.store.gradebook import transaction

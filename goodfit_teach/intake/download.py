@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from goodfit_teach.errors import CourseError
@@ -125,11 +126,9 @@ def read_attempt(items: Sequence[Item], encoding: str) -> tuple[dict[str, bytes]
 
 
 def _counted(items: Iterator[Item]) -> list[Item]:
-    found = []
-    for item in items:
-        found.append(item)
-        if len(found) > MAX_FILES:
-            raise Refused(f"has more than the limit of {MAX_FILES:,} files")
+    found = list(islice(items, MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise Refused(f"has more than the limit of {MAX_FILES:,} files")
     return found
 
 

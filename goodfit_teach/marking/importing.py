@@ -7,7 +7,7 @@ from pathlib import Path
 from goodfit_teach.errors import CourseError
 from goodfit_teach.marking.changes import LONGEST_ID, MOST_BYTES, Change, read_changes
 from goodfit_teach.marking.session import Session
-from goodfit_teach.store.formats import Damaged, read_json
+from goodfit_teach.store.formats import read_json_if_whole
 from goodfit_teach.text.terminal import printable
 from goodfit_teach.text.wording import count, points
 
@@ -41,10 +41,7 @@ def import_marks(session: Session, paths: Sequence[Path], overwrite: bool) -> tu
 def _read(session: Session, path: Path) -> tuple[str, list[Change]]:
     if path.stat().st_size > MOST_BYTES:
         raise CourseError(f"{path} is larger than the limit of {MOST_BYTES // 10**6} MB.")
-    try:
-        saved = read_json(path)
-    except Damaged:
-        saved = {}
+    saved = read_json_if_whole(path)
     if "changes" not in saved:
         raise CourseError(f"{path} is not a file from the page's button “Download marks”.")
     if saved.get("assignment") != session.assignment:

@@ -1,10 +1,9 @@
 """Shares out the unmarked answers as packs: marking pages that open offline, and name nobody."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
@@ -14,7 +13,6 @@ from goodfit_teach.notebooks.master import Json
 from goodfit_teach.store.digests import digest
 from goodfit_teach.text.wording import count
 
-T = TypeVar("T")
 Share = list[tuple[str, str]]  # (question, alias)
 By = Literal["question", "student"]
 
@@ -61,16 +59,12 @@ def _share_out(waiting: Share, markers: int, by: By) -> list[Share]:
     if markers > (most := len(waiting if by == "question" else groups)):
         raise CourseError(f"What is left to mark makes {count(most, 'pack')} at most.")
     if markers > len(groups):
-        return _cut(waiting, markers)
+        ends = [len(waiting) * number // markers for number in range(markers + 1)]
+        return [waiting[start:end] for start, end in pairwise(ends)]
     shares: list[Share] = [[] for _ in range(markers)]
     for group in sorted(groups.values(), key=len, reverse=True):
         min(shares, key=len).extend(group)
     return shares
-
-
-def _cut(things: Sequence[T], parts: int) -> list[list[T]]:
-    ends = [len(things) * part // parts for part in range(parts + 1)]
-    return [list(things[start:end]) for start, end in pairwise(ends)]
 
 
 def _pack(session: Session, overview: Json, share: Share) -> Json:

@@ -20,7 +20,7 @@ from goodfit_teach.text.wording import points
 
 
 @dataclass
-class Outcome:
+class SaveResult:
     status: Literal["saved", "known", "conflict", "refused"]
     reason: str = ""  # why it was held back
 
@@ -34,7 +34,7 @@ class Saver:
     who: str
     overwrite: bool = False  # lets a change win a conflict
 
-    def save(self, changes: Sequence[Change]) -> list[Outcome]:
+    def save(self, changes: Sequence[Change]) -> list[SaveResult]:
         """Saves all that fit in one transaction, and says what became of each change."""
         if not changes:
             return []
@@ -47,7 +47,7 @@ class Saver:
                 try:
                     outcomes[place] = self._save(edit, changes[place])
                 except CourseError as error:
-                    outcomes[place] = Outcome("refused", str(error))
+                    outcomes[place] = SaveResult("refused", str(error))
         return [outcomes[place] for place in range(len(changes))]
 
     def _rescores(self, change: Change) -> bool:
@@ -59,11 +59,11 @@ class Saver:
             for item in (rubrics.get(question.cell, []) if question else [])
         )
 
-    def _save(self, edit: Edit, change: Change) -> Outcome:
+    def _save(self, edit: Edit, change: Change) -> SaveResult:
         target = digest(change.kind, change.question, change.subject)
         receipt = edit.log.receipt(change.origin, target)
         if receipt.serial >= change.serial if receipt else change.before == change.after:
-            return Outcome("known")  # It came before, or the marker undid it.
+            return SaveResult("known")  # It came before, or the marker undid it.
         words = change.after.get("words") if isinstance(change.after, dict) else change.after
         if len(words or "") > LONGEST_TEXT:
             raise CourseError(f"It is longer than the limit of {LONGEST_TEXT:,} characters.")
@@ -71,7 +71,7 @@ class Saver:
         now = self._value(edit, change, question, student)
         expected = [change.before, change.after, *([receipt.value] if receipt else [])]
         if now not in expected and not self.overwrite:
-            return Outcome("conflict", self._conflict(edit.book, change, question, student))
+            return SaveResult("conflict", self._conflict(edit.book, change, question, student))
         if change.kind == "item":
             self._set_item(edit.book, change, question)
         elif change.kind == "flag":
@@ -86,7 +86,7 @@ class Saver:
             raise CourseError("This test has no answer cell to hold a comment.")
         saved = self._value(edit, change, question, student)
         edit.log.set_receipt(change.origin, target, Receipt(change.serial, saved))
-        return Outcome("saved")
+        return SaveResult("saved")
 
     def _locate(self, book: Markbook, change: Change) -> tuple[Question, str]:
         """Finds what a change is about, which must still be what the marker saw."""

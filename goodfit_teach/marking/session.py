@@ -11,7 +11,7 @@ from goodfit_teach.grades.totals import StudentGrade, grades_in
 from goodfit_teach.marking.alike import alike_order
 from goodfit_teach.marking.changes import Change
 from goodfit_teach.marking.questions import Question, questions_of
-from goodfit_teach.marking.saving import Outcome, Saver
+from goodfit_teach.marking.saving import Saver, SaveResult
 from goodfit_teach.marking.values import row_of, rubric_of
 from goodfit_teach.marking.work import Work
 from goodfit_teach.notebooks.guides import check_rubrics
@@ -51,8 +51,8 @@ class Session:
         graded = {alias: grade for alias, grade in by_alias if grade and grade.result}
         marks: dict[CellKey, dict[str, Mark]] = defaultdict(dict)
         for alias, grade in graded.items():
-            if grade.result and grade.result.status == "graded":
-                for mark in grade.result.marks:
+            if grade.autograded:
+                for mark in grade.marks:
                     marks[mark.notebook, mark.cell][alias] = mark
         questions = [
             {
@@ -82,7 +82,9 @@ class Session:
             else "",
         }
 
-    def save(self, changes: Sequence[Change], who: str, overwrite: bool = False) -> list[Outcome]:
+    def save(
+        self, changes: Sequence[Change], who: str, overwrite: bool = False
+    ) -> list[SaveResult]:
         saver = Saver(self.course, self.assignment, self.questions, self.students, who, overwrite)
         return saver.save(changes)
 
@@ -121,7 +123,7 @@ def _student(grade: StudentGrade) -> Json:
     name = grade.name if grade.name == grade.student else f"{grade.name} ({grade.student})"
     return {
         "name": " and ".join([name, *grade.partners.values()]),
-        "graded": grade.result is not None and grade.result.status == "graded",
+        "graded": grade.autograded,
         "problems": grade.problems,
     }
 

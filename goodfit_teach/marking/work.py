@@ -14,11 +14,19 @@ from urllib.parse import unquote
 from goodfit_teach.autograder.result import Result
 from goodfit_teach.files import composed, name_in, regular_files
 from goodfit_teach.notebooks.master import Json, Master
-from goodfit_teach.notebooks.reading import Unreadable, part, read_notebook, submitted_files, text
-from goodfit_teach.store.answers import is_own, saved_notebook, surroundings
+from goodfit_teach.notebooks.reading import (
+    Unreadable,
+    markup_of,
+    part,
+    read_notebook,
+    submitted_files,
+    text,
+)
+from goodfit_teach.store.answers import is_own, surroundings
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.digests import pictures_meaning
 from goodfit_teach.store.entries import CellKey
+from goodfit_teach.store.formats import read_json_if_whole
 from goodfit_teach.store.results import PICTURES
 from goodfit_teach.text.pages import sentence
 from goodfit_teach.text.prose import BASE64, course_prose, users_prose
@@ -54,7 +62,7 @@ class Work:
             added = [c for c in group if is_own(c) and text(c, "source") not in mark.answer]
             code = _verbatim(mark.answer) if mark.answer else _remark("No answer.")
             return Shown(answer="".join([*faults, code, *map(self._cell, added)]), figures=[])
-        cells = [c for c in group if is_own(c) or (mark.answer and _markup(c).get("solution"))]
+        cells = [c for c in group if is_own(c) or (mark.answer and markup_of(c).get("solution"))]
         remark = ""
         if not cells and mark.earned is None:
             cells = [c for c in part(notebook, "cells", list) if is_own(c)]
@@ -71,8 +79,8 @@ class Work:
             authors = {cell.released["source"] for cell in notebook.cells if cell.prose}
             pages.append(f"<h2 class=file>{escape(notebook.name)}.ipynb</h2>")
             for cell in part(self._notebook(notebook.name), "cells", list):
-                source, name = text(cell, "source"), part(_markup(cell), "grade_id", str)
-                theirs = is_own(cell) or _markup(cell).get("solution")
+                source, name = text(cell, "source"), part(markup_of(cell), "grade_id", str)
+                theirs = is_own(cell) or markup_of(cell).get("solution")
                 trusted = not theirs and source in authors
                 html = course_prose(source) if trusted else self._cell(cell)
                 place = escape(f"{notebook.name}/{name}")
@@ -99,7 +107,7 @@ class Work:
 
     def _notebook(self, name: str) -> Json:
         if name not in self._notebooks:
-            self._notebooks[name] = saved_notebook(self.folder / f"{name}.ipynb")
+            self._notebooks[name] = read_json_if_whole(self.folder / f"{name}.ipynb")
         return self._notebooks[name]
 
     def _cell(self, cell: Json) -> str:
@@ -128,10 +136,10 @@ class Work:
 def _figures_above(notebook: Json, name: str) -> list[str]:
     """Returns the output of the experiment above an answer, which other answers may share."""
     cells = part(notebook, "cells", list)
-    place = next((n for n, c in enumerate(cells) if _markup(c).get("grade_id") == name), 0)
+    place = next((n for n, c in enumerate(cells) if markup_of(c).get("grade_id") == name), 0)
     found: list[str] = []
     for cell in reversed(cells[:place]):
-        if _markup(cell).get("grade") and (found or cell.get("cell_type") == "code"):
+        if markup_of(cell).get("grade") and (found or cell.get("cell_type") == "code"):
             break
         found[:0] = _outputs(part(cell, "outputs", list))
     return found
@@ -153,10 +161,6 @@ def _outputs(outputs: Iterable[Any]) -> list[str]:
 
 def _encoded(path: Path) -> str:
     return base64.b64encode(path.read_bytes()).decode()
-
-
-def _markup(cell: Any) -> Json:
-    return part(part(cell, "metadata", dict), "nbgrader", dict)
 
 
 def _verbatim(source: str) -> str:

@@ -15,6 +15,7 @@ from traitlets.config import Config
 
 from goodfit_teach.errors import CourseError
 from goodfit_teach.notebooks.master import HIDDEN_CHECKS
+from goodfit_teach.notebooks.reading import markup_of
 from goodfit_teach.notebooks.stamp import stamp
 from goodfit_teach.notebooks.stated_marks import restate_marks
 
@@ -79,7 +80,7 @@ def _steady(notebook: NotebookNode) -> NotebookNode:
     for cell in notebook.cells:
         for key in VOLATILE_IN_CELLS:
             cell.metadata.pop(key, None)
-        basis = cell.get("id") or cell.metadata.get("nbgrader", {}).get("grade_id") or cell.source
+        basis = cell.get("id") or markup_of(cell).get("grade_id") or cell.source
         while not cell.get("id") or cell["id"] in taken:
             basis = cell["id"] = hashlib.sha256(basis.encode()).hexdigest()[:8]
         taken.add(cell["id"])

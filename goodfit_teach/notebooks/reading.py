@@ -15,6 +15,7 @@ MAX_FILES, MAX_FOLDER_BYTES = 2_000, 500 * MB
 MAX_NOTEBOOK_BYTES, MAX_CELLS = 50 * MB, 2_000
 LITTER = [".ipynb_checkpoints", "__pycache__", "*.pyc", ".*.goodfit-partial"]
 LITTER += ["__MACOSX", "._*", ".DS_Store", "Thumbs.db", "desktop.ini"]  # from macOS and Windows
+TIMESTAMP = "timestamp.txt"  # beside the work: when it was handed in
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 Status = Literal["graded", "unreadable", "ambiguous", "no notebook", "failed"]
@@ -86,13 +87,18 @@ def text(container: Any, key: str) -> str:
     return whole if whole.isascii() else SURROGATE.sub("\N{REPLACEMENT CHARACTER}", whole)
 
 
+def markup_of(cell: Any) -> dict[str, Any]:
+    """Returns what a cell's metadata says to nbgrader, such as its grade_id and its points."""
+    return part(part(cell, "metadata", dict), "nbgrader", dict)
+
+
 def _cell(saved: Any) -> SubmittedCell:
     metadata = part(saved, "metadata", dict)
     source = text(saved, "source") or text(saved, "input")
     return SubmittedCell(
         source.replace("\r\n", "\n").replace("\r", "\n"),
         code=part(saved, "cell_type", str) == "code",
-        grade_id=part(part(metadata, "nbgrader", dict), "grade_id", str),
+        grade_id=part(markup_of(saved), "grade_id", str),
         id=part(saved, "id", str) or part(metadata, "id", str),  # the second is Colab's place
         outputs=part(saved, "outputs", list),
         attachments=part(saved, "attachments", dict),

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from goodfit_teach.notebooks.reading import markup_of
 from goodfit_teach.text.wording import points
 
 NUMBER = r"\d+(?:\.\d+)?"
@@ -16,17 +17,17 @@ def restate_marks(cells: list[Any], questions: bool) -> None:
 
     With `questions`, also "Question 1 (10 marks)" in the text just above a written answer.
     """
-    written = [_points(cell) if _markup(cell).get("solution") else 0 for cell in cells]
+    written = [_points(cell) if markup_of(cell).get("solution") else 0 for cell in cells]
     total = points(sum(map(_points, cells)))
 
     def totals(found: re.Match[str]) -> str:
         return total + (found[1] + points(sum(written)) if found[1] else "")
 
     for index, cell in enumerate(cells):
-        if cell["cell_type"] != "markdown" or _markup(cell).get("solution"):
+        if cell["cell_type"] != "markdown" or markup_of(cell).get("solution"):
             continue
         cell["source"] = TOTAL.sub(totals, cell["source"])
-        below = _markup(cells[index + 1]) if index + 1 < len(cells) else {}
+        below = markup_of(cells[index + 1]) if index + 1 < len(cells) else {}
         if questions and below.get("solution") and below.get("grade"):
             worth = written[index + 1]
             stated = f"({points(worth)} mark{'' if worth == 1 else 's'})"
@@ -34,10 +35,6 @@ def restate_marks(cells: list[Any], questions: bool) -> None:
                 cell["source"] = QUESTION.sub(rf"\g<1>{stated}", cell["source"])
 
 
-def _markup(cell: Any) -> dict[str, Any]:
-    return cell["metadata"].get("nbgrader", {})
-
-
 def _points(cell: Any) -> float:
-    markup = _markup(cell)
+    markup = markup_of(cell)
     return float(markup.get("points", 0)) if markup.get("grade") or markup.get("task") else 0

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from goodfit_teach.notebooks import names
 from goodfit_teach.notebooks.master import Master, Role
-from goodfit_teach.notebooks.reading import Status, Submitted, Unreadable, read_notebook
+from goodfit_teach.notebooks.reading import TIMESTAMP, Status, Submitted, Unreadable, read_notebook
 from goodfit_teach.repair.cells import Rebuilt
 from goodfit_teach.repair.identify import Identifier, squeezed
 from goodfit_teach.repair.rebuild import rebuild
@@ -58,7 +58,7 @@ class Chooser:
                 strangers.append(f"{label} is {owner}not one of this assignment's.")
         choices = {n: _choose(n, found[n], folder, broken, strangers) for n in self.identifiers}
         if not any(first.rebuilt for first, *_ in choices.values()):
-            sent = [path.name for path in files if path.name != "timestamp.txt"][:10]
+            sent = [path.name for path in files if path.name != TIMESTAMP][:10]
             for (choice,) in choices.values():
                 if choice.status == "graded":  # nothing came at all, which is no plain zero
                     choice.status = "no notebook"
@@ -70,9 +70,7 @@ class Chooser:
         if len(named) > MAX_NOTEBOOKS:
             raise Unreadable(f"holds more than {MAX_NOTEBOOKS} notebooks")
         plain = [path for path in files if path.suffix.lower() in ("", ".json", ".txt")]
-        others = [
-            p for p in plain if p not in named and p.name not in {*self.given, "timestamp.txt"}
-        ]
+        others = [p for p in plain if p not in named and p.name not in {*self.given, TIMESTAMP}]
         return named + others[:MAX_NOTEBOOKS]
 
     def _fit(self, name: str, notebook: Submitted, path: Path) -> float:

@@ -92,7 +92,7 @@ class RubricTally:
 
 
 def graded(everyone: Sequence[StudentGrade]) -> list[StudentGrade]:
-    return [s for s in everyone if s.result and s.result.status == "graded"]
+    return [s for s in everyone if s.autograded]
 
 
 def distribution(everyone: Sequence[StudentGrade]) -> Distribution | None:
@@ -111,8 +111,7 @@ def distribution(everyone: Sequence[StudentGrade]) -> Distribution | None:
 
 
 def _automatic(grade: StudentGrade) -> list[CellKey]:
-    marks = grade.result.marks if grade.result else []
-    keys = ((mark.notebook, mark.cell) for mark in marks if mark.kind != "manual")
+    keys = ((mark.notebook, mark.cell) for mark in grade.marks if mark.kind != "manual")
     return [key for key in keys if key in grade.cells]
 
 
@@ -120,9 +119,9 @@ def exercises(everyone: Sequence[StudentGrade]) -> list[PassRate]:
     """Counts each exercise's outcomes, in all work that the autograder or a person has marked."""
     found: dict[CellKey, PassRate] = {}
     for grade in everyone:
-        if all(cell.score is None for cell in grade.cells.values()) and not graded([grade]):
+        if all(cell.score is None for cell in grade.cells.values()) and not grade.autograded:
             continue
-        for mark in grade.result.marks if grade.result else []:
+        for mark in grade.marks:
             key = mark.notebook, mark.cell
             if (cell := grade.cells.get(key)) is None or not cell.points:
                 continue
@@ -137,7 +136,7 @@ def mistakes(everyone: Sequence[StudentGrade]) -> list[MistakeTally]:
     """Lists the known mistakes that were made, commonest first."""
     found: dict[tuple[str, str], MistakeTally] = {}
     for grade in graded(everyone):
-        for mark in grade.result.marks if grade.result else []:
+        for mark in grade.marks:
             for name, hint in {f.mistake: f.message for f in mark.findings if f.mistake}.items():
                 mistake = MistakeTally(name, mark.title or mark.cell, hint, mark.lecture)
                 found.setdefault((mistake.exercise, name), mistake).students.append(grade)
@@ -148,7 +147,7 @@ def rubric_items(everyone: Sequence[StudentGrade]) -> list[RubricTally]:
     """Counts the rubric items of each question that was marked with them."""
     found: dict[CellKey, RubricTally] = {}
     for grade in everyone:
-        for mark in grade.result.marks if grade.result else []:
+        for mark in grade.marks:
             key = mark.notebook, mark.cell
             if (cell := grade.cells.get(key)) and (cell.applied or cell.missed):
                 tally = found.setdefault(key, RubricTally(mark.title, mark.cell))
@@ -178,7 +177,7 @@ def tasks(
             found["missing"].append((grade, until))
         elif grade.status != "marked":
             found[grade.status].append((grade, grade.reason))
-        if grade.result and grade.result.status == "graded" and grade.problems:
+        if grade.autograded and grade.problems:
             found["remark"].append((grade, " ".join(grade.problems)))
         for cell in grade.cells:
             if flag := flags.get((grade.student, cell)):

@@ -14,7 +14,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 
-from goodfit_teach.autograder.result import Mark
 from goodfit_teach.grades.totals import StudentGrade
 from goodfit_teach.notebooks.master import Master, Role
 
@@ -65,21 +64,21 @@ class Alike:
 
 def alike_work(everyone: Sequence[StudentGrade], master: Master) -> list[Alike]:
     """Lists the sets of students with near-identical work, those with the most evidence first."""
-    marks = [(g, g.result.marks) for g in everyone if g.result and not g.from_partner]
+    grades = [grade for grade in everyone if grade.result and not grade.from_partner]
     found: dict[tuple[str, ...], Alike] = {}
-    for match in chain(_code_matches(marks, master), _prose_matches(marks, master)):
+    for match in chain(_code_matches(grades, master), _prose_matches(grades, master)):
         students = [work.grade for work in match.works]
         key = tuple(grade.student for grade in students)
         found.setdefault(key, Alike(students)).matches.append(match)
     return sorted(found.values(), key=lambda alike: (-len(alike.matches), len(alike.students)))
 
 
-def _prose_matches(marks: list[tuple[StudentGrade, list[Mark]]], master: Master) -> list[Match]:
+def _prose_matches(grades: list[StudentGrade], master: Master) -> list[Match]:
     cells = (cell for notebook in master.notebooks for cell in notebook.cells if cell.prose)
     given = frozenset().union(*(_word_runs(cell.released["source"]) for cell in cells))
     questions: dict[tuple[str, str, str], list[Work]] = defaultdict(list)
-    for grade, own in marks:
-        for mark in own:
+    for grade in grades:
+        for mark in grade.marks:
             runs = _word_runs(mark.answer) - given if mark.prose else frozenset()
             if sum(len(run[0].encode()) for run in runs) >= SHORTEST_PROSE:
                 questions[mark.notebook, mark.cell, mark.title].append(
@@ -103,7 +102,7 @@ def _alike_prose(works: list[Work]) -> list[list[Work]]:
     return _groups(works, rarest, lambda a, b: _jaccard(a, b) >= ALIKE_PROSE)
 
 
-def _code_matches(marks: list[tuple[StudentGrade, list[Mark]]], master: Master) -> list[Match]:
+def _code_matches(grades: list[StudentGrade], master: Master) -> list[Match]:
     """Finds notebooks whose code is alike as a whole, and alike where it is unusual."""
     answers = [c for notebook in master.notebooks for c in notebook.having(Role.ANSWER)]
     handed_out = (c.released["source"] for n in master.notebooks for c in n.cells if not c.prose)
@@ -118,8 +117,9 @@ def _code_matches(marks: list[tuple[StudentGrade, list[Mark]]], master: Master) 
         return frozenset((cell, *run) for run in _token_runs(text, names))
 
     works = []
-    for grade, own in marks:
-        code = {" ".join((m.notebook, *m.answer_cells)): m.answer for m in own if not m.prose}
+    for grade in grades:
+        marks = [mark for mark in grade.marks if not mark.prose]
+        code = {" ".join((mark.notebook, *mark.answer_cells)): mark.answer for mark in marks}
         runs = chain.from_iterable(map(runs_in, code, code.values()))
         works.append(Work(grade, "\n\n".join(filter(None, code.values())), frozenset(runs)))
     students = Counter(run for work in works for run in work.shingles)

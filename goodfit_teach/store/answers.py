@@ -12,9 +12,9 @@ from urllib.parse import unquote
 from goodfit_teach.autograder.result import Result
 from goodfit_teach.files import composed, regular_files
 from goodfit_teach.notebooks.master import Json
-from goodfit_teach.notebooks.reading import part, text
+from goodfit_teach.notebooks.reading import markup_of, part, text
 from goodfit_teach.store.digests import bytes_digest, digest, pictures_meaning
-from goodfit_teach.store.formats import Damaged, read_json
+from goodfit_teach.store.formats import read_json_if_whole
 from goodfit_teach.store.results import PICTURES
 
 
@@ -28,7 +28,7 @@ def answer_digests(
     """
     pictures = [path for path in regular_files(folder, []) if path.suffix.lower() in PICTURES]
     around = {
-        name: surroundings(notebooks.get(name) or saved_notebook(folder / f"{name}.ipynb"))
+        name: surroundings(notebooks.get(name) or read_json_if_whole(folder / f"{name}.ipynb"))
         for name in {mark.notebook for mark in result.marks}
     }
     digests: dict[str, str] = {}
@@ -49,14 +49,6 @@ def answer_digests(
         for name in (mark.cell, *mark.answer_cells):
             digests.setdefault(f"{mark.notebook}/{name}", answer)
     return digests
-
-
-def saved_notebook(path: Path) -> Json:
-    """Reads a notebook in autograded/. A damaged one counts as empty."""
-    try:
-        return read_json(path)
-    except Damaged:
-        return {}
 
 
 def _words(source: str, prose: bool) -> list[str]:
@@ -83,7 +75,7 @@ def surroundings(notebook: Json) -> dict[str, list[Json]]:
     answer = ""
     between: list[Json] = []  # own cells since the last of the course's
     for cell in part(notebook, "cells", list):
-        markup = part(part(cell, "metadata", dict), "nbgrader", dict)
+        markup = markup_of(cell)
         if is_own(cell):
             if text(cell, "source").strip():
                 between.append(cell)

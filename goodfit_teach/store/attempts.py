@@ -17,13 +17,13 @@ from typing import Any, Literal
 
 from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
-from goodfit_teach.files import regular_files
+from goodfit_teach.files import regular_files, write_files
+from goodfit_teach.notebooks.reading import TIMESTAMP
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.formats import known_fields, read_json, write_json
 from goodfit_teach.store.limits import MAX_DEPTH
 from goodfit_teach.text.times import as_timestamp
 
-TIMESTAMP = "timestamp.txt"
 RECORD = "attempts.json"
 IN_UTC = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)? UTC")
 MAX_NAME_BYTES = 200
@@ -302,9 +302,7 @@ def _stage(archive: Path, content: Mapping[str, bytes], attempt: Attempt) -> Pat
     if staged.exists():
         shutil.rmtree(staged)
     staged.mkdir(parents=True)
-    for name, data in content.items():
-        (staged / name).parent.mkdir(parents=True, exist_ok=True)
-        (staged / name).write_bytes(data)
+    write_files(staged, content)
     if attempt.time:
         _write_timestamp(staged, attempt.time)
     return staged

@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,14 @@ from goodfit_teach.files import name_in, regular_files
 from goodfit_teach.notebooks.master import HIDDEN_CHECKS
 from goodfit_teach.notebooks.reading import (
     LITTER,
+    TIMESTAMP,
     Unreadable,
+    markup_of,
     part,
     read_notebook,
     submitted_files,
     text,
 )
-from goodfit_teach.store.attempts import TIMESTAMP
 from goodfit_teach.store.course import Course
 
 # Comments that nbgrader acts on.
@@ -63,18 +64,12 @@ def checks_digest(course: Course, assignment: str) -> str:
 
 def files_digest(folder: Path) -> str:
     """Hashes a submission's bytes. While this stays the same, so does the slower `work_digest`."""
-    try:
-        return digest({name: bytes_digest(path) for name, path in _submitted(folder).items()})
-    except Unreadable as error:
-        return digest(str(error))
+    return _submission_digest(folder, bytes_digest)
 
 
 def work_digest(folder: Path) -> str:
     """Hashes what a student wrote and what it showed, apart from when it was handed in."""
-    try:
-        return digest({name: _work_meaning(path) for name, path in _submitted(folder).items()})
-    except Unreadable as error:
-        return digest(str(error))
+    return _submission_digest(folder, _work_meaning)
 
 
 def pictures_meaning(bundle: Any) -> dict[str, str]:
@@ -86,10 +81,12 @@ def _named(paths: Iterable[Path], folder: Path) -> dict[str, Path]:
     return {name_in(folder, path): path for path in paths}
 
 
-def _submitted(folder: Path) -> dict[str, Path]:
-    files = _named(submitted_files(folder), folder)
-    files.pop(TIMESTAMP, None)
-    return files
+def _submission_digest(folder: Path, meaning: Callable[[Path], Any]) -> str:
+    try:
+        files = _named(submitted_files(folder), folder)
+    except Unreadable as error:
+        return digest(str(error))
+    return digest({name: meaning(path) for name, path in files.items() if name != TIMESTAMP})
 
 
 def _work_meaning(path: Path) -> Any:
@@ -120,8 +117,7 @@ def _master_meaning(content: bytes) -> str:
         return hashlib.sha256(content).hexdigest()
     meanings = []
     for cell in cells:
-        metadata = part(cell, "metadata", dict)
-        markup = part(metadata, "nbgrader", dict)
+        metadata, markup = part(cell, "metadata", dict), markup_of(cell)
         roles = [role for role in ("grade", "solution", "task") if markup.get(role)]
         is_code = part(cell, "cell_type", str) == "code"
         code = _code_meaning(text(cell, "source")) if is_code else ""

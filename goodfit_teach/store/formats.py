@@ -38,6 +38,14 @@ def read_json(path: Path) -> dict[str, Any]:
     return saved
 
 
+def read_json_if_whole(path: Path) -> dict[str, Any]:
+    """Returns a saved file's fields, or none if it is missing or damaged."""
+    try:
+        return read_json(path)
+    except Damaged:
+        return {}
+
+
 def write_json(path: Path, fields: Mapping[str, Any]) -> None:
     """Saves `fields` with the format's version. They may hold dataclasses and times."""
     text = json.dumps({"format": FORMAT, **fields}, default=_plain)

@@ -10,7 +10,7 @@ from goodfit_teach.store.entries import CellKey, Kind
 from goodfit_teach.store.gradebook import transaction
 from goodfit_teach.store.markbook import Markbook
 from goodfit_teach.store.partners import Partners, read_partners, write_partners
-from goodfit_teach.store.people import People, dropped_students
+from goodfit_teach.store.people import People, Person, dropped_students
 from goodfit_teach.store.rows import TABLES
 from goodfit_teach.store.schema import ASSIGNMENT, CELL, NOTEBOOK, SUBMISSION, SUBMITTED_NOTEBOOK
 
@@ -49,7 +49,7 @@ def load_people(course: Course, *assignments: str) -> People:
         people = People.read(db)
     for assignment in assignments:
         for student in set(course.submitters(assignment)) - people.dropped:
-            people.add(student)
+            people.add(Person(student))
     return people
 
 

@@ -87,6 +87,11 @@ class Markbook:
         grading = self.gradings.get(student)
         return grading.answer(cell) if grading else ""
 
+    def require_answer(self, student: str, cell: CellKey, shown: str | None) -> None:
+        """Refuses to go on unless `shown` is the digest of today's answer."""
+        if shown != self.answer(student, cell):
+            raise CourseError("This answer has changed since it was shown. Reload, and read it.")
+
     def result(self, student: str) -> Result | None:
         """Returns the result of the last finished grading, which may be stale by now."""
         if student not in self.gradings:
@@ -153,8 +158,8 @@ class Markbook:
         owner = self.shared_work(student).owner if student in self.partners else None
         if owner not in (None, student):
             raise CourseError(f"This submission does not count. Mark that of the partner {owner}.")
-        if answer not in (None, self.answer(student, cell)):
-            raise CourseError("This answer has changed since it was shown. Reload, and read it.")
+        if answer is not None:
+            self.require_answer(student, cell, answer)
         saved = load_result(self.course.autograded(student, self.assignment))[0]
         if student in self.gradings and saved not in ("", self.gradings[student].id):
             raise CourseError(

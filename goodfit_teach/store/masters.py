@@ -2,12 +2,13 @@
 
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+
+from filelock import FileLock
 
 from goodfit_teach.notebooks.master import Master, Role
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.digests import bytes_digest, digest, master_files
-from goodfit_teach.store.formats import FORMAT, Damaged, read_json, write_json
+from goodfit_teach.store.formats import FORMAT, read_json_if_whole, write_json
 
 # The sections of nbgrader_config.py that its preprocessors read.
 SECTIONS = (
@@ -21,20 +22,18 @@ def load_master(course: Course, assignment: str) -> Master:
     files = {name: bytes_digest(path) for name, path in master_files(course, assignment).items()}
     settings = [repr(course.config[section]) for section in SECTIONS.split()]
     key = digest(files, settings, version("goodfit"), FORMAT)
-    source, saved = course.source(assignment), _cached(course, assignment)
+    source, cache = course.source(assignment), _cache(course, assignment)
+    saved = read_json_if_whole(cache)
     if saved.get("key") != key:
-        from filelock import FileLock
-
         from goodfit_teach.notebooks.prepare import prepare
 
         paths = source.glob("[!.]*.ipynb")
         notebooks = {path.stem: prepare(path, course.config, course.root) for path in paths}
-        cache = _cache(course, assignment)
         cache.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(cache.with_suffix(".lock")):  # two commands may both find it out of date
             earlier = sorted(course_lines(course, assignment))
             write_json(cache, {"key": key, "notebooks": notebooks, "earlier_lines": earlier})
-            saved = _cached(course, assignment)
+            saved = read_json_if_whole(cache)
     master = Master.of(source, saved["notebooks"], course.ignore)
     for notebook in master.notebooks:
         for cell in notebook.having(Role.TEXT):
@@ -44,7 +43,7 @@ def load_master(course: Course, assignment: str) -> Master:
 
 def course_lines(course: Course, assignment: str) -> set[str]:
     """Returns each line of text that students may have been given, in any version of the master."""
-    saved = _cached(course, assignment)
+    saved = read_json_if_whole(_cache(course, assignment))
     cells = (cell for _, given in saved.get("notebooks", {}).values() for cell in given["cells"])
     texts = (cell["source"] for cell in cells if cell["cell_type"] != "code")
     lines = {line.strip() for text in texts for line in text.split("\n")}
@@ -53,10 +52,3 @@ def course_lines(course: Course, assignment: str) -> set[str]:
 
 def _cache(course: Course, assignment: str) -> Path:
     return course.private / "masters" / f"{assignment}.json"
-
-
-def _cached(course: Course, assignment: str) -> dict[str, Any]:
-    try:
-        return read_json(_cache(course, assignment))
-    except Damaged:
-        return {}

@@ -94,8 +94,7 @@ class People:
             db.execute(STUDENT.update().where(STUDENT.c.id == bindparam("row")), old)
         remember_students(db, {who.id: sorted(who.aliases) for who in self.by_id.values()})
 
-    def add(self, person: Person | str) -> None:
-        person = Person(person) if isinstance(person, str) else person
+    def add(self, person: Person) -> None:
         if self.by_id.setdefault(person.id, person) is person:
             for known_as in (*person.keys, ("id", person.id.casefold())):
                 self._by_key[known_as].add(person.id)

@@ -8,7 +8,7 @@ from goodfit_teach.store.formats import known_fields, read_json, write_json
 
 
 @dataclass
-class Upload:
+class UploadedMark:
     mark: float
     found: float | None  # what the sheet had in its place
     download: str  # which tells that sheet from a later download, even one with the same bytes
@@ -20,7 +20,7 @@ class Uploads:
     def __init__(self, course: Course, assignment: str, sheet: Path) -> None:
         self._path = course.private / "uploads" / f"{assignment}.json"
         saved = read_json(self._path).get("students", {})
-        self._last = {student: known_fields(Upload, saved[student]) for student in saved}
+        self._last = {student: known_fields(UploadedMark, saved[student]) for student in saved}
         self._download = f"{sheet.stat().st_size} {sheet.stat().st_mtime_ns}"
 
     def is_ours(self, student: str, found: float | None) -> bool:
@@ -31,7 +31,7 @@ class Uploads:
         return again or round(found, 2) == round(last.mark, 2)
 
     def note(self, student: str, found: float | None, mark: float) -> None:
-        self._last[student] = Upload(mark, found, self._download)
+        self._last[student] = UploadedMark(mark, found, self._download)
 
     def save(self) -> None:
         write_json(self._path, {"students": self._last})

@@ -93,10 +93,8 @@ class EntryHandler(Handler):
             if list(given.tidied()) != sent.get("shown"):
                 answer = sent.get("answer")
                 edit.book.enter(student, self.kind, cell, given, who=self.who, answer=answer)
-            elif sent.get("answer") != edit.book.answer(student, cell):
-                raise CourseError(
-                    "This answer has changed since it was shown. Reload, and read it."
-                )
+            else:
+                edit.book.require_answer(student, cell, sent.get("answer"))
         return edit.book
 
 
