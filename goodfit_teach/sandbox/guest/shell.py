@@ -152,7 +152,7 @@ class Notebook:
             if not test:
                 self._run_the_rest(source, name, error)
             raise
-        if last is None:
+        if not isinstance(last, ast.Expr):
             return None
         value = self._evaluate(compile(ast.Expression(last.value), name, "eval", FLAGS))
         return None if re.search(r";\s*(#.*)?$", source.rstrip()) else value
