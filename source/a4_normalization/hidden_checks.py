@@ -484,8 +484,11 @@ def is_white(draw: Draw) -> Iterator[Case]:
 def is_symmetric(draw: Draw) -> Iterator[Case]:
     yield whitened(correlated(draw, *draw.pick((5, 2), (14, 4))), 0.0)
     yield whitened(1e-5 * correlated(draw, *draw.pick((7, 3), (12, 5))), 0.0)
-    far = 1e9 + correlated(draw, *draw.pick((5, 2), (14, 4)))
-    yield Case(far, 0.0).expect("M", atol=1e-5 * np.abs(whiten.reference(far, 0.0)).max())
+    far = 2e6 + correlated(draw, *draw.pick((5, 2), (14, 4)))
+    right = whiten.reference(far, 0.0)
+    # Yes or no, because what rounding leaves of a wrong M differs from one computer to the next.
+    close = np.allclose(RESULT, right, rtol=0, atol=1e-5 * np.abs(right).max())
+    yield Case(far, 0.0).expect("whether M is right for data far from zero", close)
 
 
 @whiten.holds("Adds eps to the variance in every direction", points=2)
@@ -547,7 +550,7 @@ def not_centred(X: Array, eps: float) -> Array:
     "Subtract the means before you multiply."
 )
 def centres_afterwards(X: Array, eps: float) -> Array:
-    C = X.T @ X / len(X) - np.outer(X.mean(axis=0), X.mean(axis=0))
+    C = np.mean(X[:, :, None] * X[:, None], axis=0) - np.outer(X.mean(axis=0), X.mean(axis=0))
     values, vectors = np.linalg.eigh(C)
     return vectors / np.sqrt(values + eps) @ vectors.T
 
