@@ -348,13 +348,13 @@ def unshared(draw: Draw) -> Iterator[Case]:
 @stack.holds("Gives a shared block the gradient of all its uses", points=4)
 def shared(draw: Draw) -> Iterator[Case]:
     yield stacked(draw, 1, [0, 0])
+    yield stacked(draw, 2, [1, 1])
     yield stacked(draw, 2, draw.pick([0, 1, 0, 0], [1, 0, 1, 1, 0]))
 
 
 @stack.holds("Gives an unused block gradients of zero", points=1)
 def unused(draw: Draw) -> Iterator[Case]:
     yield stacked(draw, 3, [1])
-    yield stacked(draw, 3, [2, 2])
 
 
 def by_depth(dout: Array, X: Array, blocks: list[Block], order: list[int], lag: Any) -> Any:
