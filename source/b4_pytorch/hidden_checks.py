@@ -89,7 +89,10 @@ port = Exercise("ported_logits", LECTURE + "A-small-convolutional-network", **OP
 
 
 def saved(draw: Draw, length: int, size: int, channels: int, filters: int, std: float = 30) -> Case:
-    """At the default `std`, the value of eps is lost in the tolerance."""
+    """At the default `std`, the value of eps is lost in the tolerance.
+
+    An even length and a size of 2 need no padding, so a slip in that costs only its own marks.
+    """
     convolution = [std * draw.normal(size, channels, filters), std * draw.normal(filters)]
     var = std**2 * (1 + np.abs(draw.normal(filters)))
     norm = [draw.normal(filters), 1 + np.abs(draw.normal(filters)), std * draw.normal(filters), var]
@@ -103,25 +106,25 @@ def saved(draw: Draw, length: int, size: int, channels: int, filters: int, std: 
 
 @port.holds("Ports a model with one channel and one filter", points=7)
 def simplest(draw: Draw) -> Iterator[Case]:
-    yield saved(draw, draw.pick(5, 9), 3, 1, 1)
+    yield saved(draw, draw.pick(4, 8), 2, 1, 1)
 
 
 @port.holds("Ports several channels and filters", points=7)
 def several_filters(draw: Draw) -> Iterator[Case]:
-    yield saved(draw, *draw.pick((5, 3, 2, 4), (7, 3, 4, 2)))
-    arrays, X = saved(draw, 3, 3, 3, 3).args  # one example, where mixed-up axes raise no error
+    yield saved(draw, *draw.pick((6, 2, 3, 4), (8, 2, 4, 3)))
+    arrays, X = saved(draw, 4, 2, 2, 2).args  # one example, where mixed-up axes raise no error
     yield Case(arrays, X[:1]).expect("the array of logits", atol=0.001, rtol=0.001)
 
 
 @port.holds("Pads as Keras does, for any length and any size of kernel", points=5)
 def paddings(draw: Draw) -> Iterator[Case]:
-    public, hidden = [(4, 3), (5, 2), (4, 2), (3, 9)], [(8, 5), (7, 4), (6, 2), (9, 9), (6, 6)]
+    public, hidden = [(4, 3), (5, 2), (5, 3), (3, 9)], [(8, 5), (7, 4), (7, 3), (9, 9), (6, 6)]
     return (saved(draw, length, size, 1, 1) for length, size in draw.pick(public, hidden))
 
 
 @port.holds("Uses the eps of Keras's batch norm", points=3)
 def small_variances(draw: Draw) -> Iterator[Case]:
-    yield saved(draw, 5, 3, 1, 1, std=0.02)
+    yield saved(draw, 6, 2, 1, 1, std=0.02)
 
 
 @port.mistake("The dense layer gets its inputs filter by filter. Keras lists them by position.")
