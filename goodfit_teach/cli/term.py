@@ -148,7 +148,7 @@ def collect(
 
     Downloads from Canvas, Moodle, Blackboard and Brightspace are recognized, and so is a folder
     with a file or folder for each student. Collecting again is safe, and earlier attempts are
-    kept. If some work cannot be placed, the rest is collected and the exit code is 1.
+    kept. If part of a download cannot be placed, the rest is collected and the exit code is 1.
     """
     from goodfit_teach.intake.collect import collect_download
     from goodfit_teach.text.wording import count

@@ -11,6 +11,7 @@ from goodfit_teach.marking.page import render_page
 from goodfit_teach.marking.session import Session
 from goodfit_teach.notebooks.master import Json
 from goodfit_teach.store.digests import digest
+from goodfit_teach.store.releases import require_private
 from goodfit_teach.text.wording import count
 
 Share = list[tuple[str, str]]  # (question, alias)
@@ -20,9 +21,7 @@ By = Literal["question", "student"]
 def write_packs(session: Session, markers: int, by: By, folder: Path) -> list[str]:
     """Writes one pack for each marker, and returns what to tell the instructor."""
     course, assignment = session.course, session.assignment
-    for public in (course.released(), course.source(), course.root / "course"):
-        if folder.resolve().is_relative_to(public.resolve()):
-            raise CourseError(f"Packs hold model answers, and {public.name}/ goes to students.")
+    require_private(course, folder, "packs, which hold model answers,", "packs")
     overview = session.overview()
     waiting = [
         (question["id"], alias)

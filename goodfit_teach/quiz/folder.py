@@ -6,7 +6,6 @@ replaces only files that are still as goodfit wrote them.
 
 import hashlib
 import os
-from importlib import resources
 from pathlib import Path
 
 from goodfit.files import write_atomically
@@ -16,7 +15,7 @@ from goodfit_teach.quiz.exam import Exam, draw_versions, plan_exam
 from goodfit_teach.quiz.lectures import ranges
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.formats import read_json, write_json
-from goodfit_teach.store.releases import exchange_folder
+from goodfit_teach.store.releases import require_private
 
 RECORD = ".exam.json"
 NOT_IN_GIT = {".gitignore": b"# An exam and its key.\n*\n"}
@@ -26,7 +25,7 @@ def write_exam(
     course: Course, out: Path, lectures: str | None, length: int | None, how_many: int
 ) -> Exam:
     """Writes versions 1 to `how_many` into `out`, or changes nothing and says why."""
-    _require_private(course, out)
+    require_private(course, out, "an exam", "exams/midterm")
     name = Path(os.path.relpath(out.resolve(), course.root)).as_posix()
     exam = plan_exam(name, course.seed, lectures, length)
     _earlier_record(out, exam, how_many)  # so that a refusal does not wait for the drawing
@@ -53,22 +52,6 @@ def write_exam(
         for name, content in files.items():
             write_atomically(out / name, content)
     return exam
-
-
-def _require_private(course: Course, out: Path) -> None:
-    """Refuses a place that goes into a handout, the site, the exchange or a student's feedback."""
-    shared = [
-        *(course.root / name for name in ("course", "docs", "site", "build")),
-        *(course.source(), course.released(), course.solution()),
-        *(course.submitted(), course.autograded(), course.feedback(), exchange_folder(course)),
-        Path(str(resources.files("goodfit"))),
-    ]
-    for folder in shared:
-        if out.resolve().is_relative_to(folder.resolve()):
-            raise CourseError(
-                f"What lies in {folder} may reach students, so an exam cannot go there. "
-                f"Name another folder, such as {course.root / 'exams' / 'midterm'}."
-            )
 
 
 def _earlier_record(out: Path, exam: Exam, how_many: int) -> tuple[list[str], list[str]]:

@@ -1,9 +1,11 @@
-"""Which assignments are built, and which students have been given by exchange or handout."""
+"""Which assignments are built, and what students are given by exchange or handout."""
 
 import zipfile
 from collections.abc import Iterable, Mapping
+from importlib import resources
 from pathlib import Path
 
+from goodfit_teach.errors import CourseError
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.formats import read_json, write_json
 
@@ -21,6 +23,22 @@ def last_built(course: Course, assignment: str) -> dict[str, str]:
 
 def exchange_folder(course: Course) -> Path:
     return Path(course.root, course.config.Exchange.get("root", "exchange"), course.id)
+
+
+def require_private(course: Course, out: Path, what: str, example: str) -> None:
+    """Refuses a place that goes into a handout, the site, the exchange or a student's feedback."""
+    shared = [
+        *(course.root / name for name in ("course", "docs", "site", "build")),
+        *(course.source(), course.released(), course.solution()),
+        *(course.submitted(), course.autograded(), course.feedback(), exchange_folder(course)),
+        Path(str(resources.files("goodfit"))),
+    ]
+    for folder in shared:
+        if out.resolve().is_relative_to(folder.resolve()):
+            raise CourseError(
+                f"What lies in {folder} may reach students, so {what} cannot go there. "
+                f"Name another folder, such as {course.root / example}."
+            )
 
 
 def is_released(course: Course, assignment: str) -> bool:

@@ -104,6 +104,7 @@ def test_wrong_files_and_options_are_refused_and_change_nothing(room, tabs, tmp_
         ("--split 2", "--out DIR"),
         ("--split 4 --out more", "3 packs at most"),
         ("--split 1 --out packs", "exists"),
-        ("--split 1 --out assignments/hw_1", "goes to students"),
+        ("--split 1 --out assignments/hw_1", "may reach students"),
+        ("--split 1 --out feedback/packs", "may reach students"),
     ]:
         assert cause in room.refuses("mark", "hw_1", *options.split())
