@@ -9,6 +9,7 @@ from pathlib import Path
 from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
 from goodfit_teach.grades.totals import StudentGrade, final_mark
+from goodfit_teach.lms.table import read_table
 from goodfit_teach.text.terminal import printable
 from goodfit_teach.text.times import duration
 from goodfit_teach.text.wording import points
@@ -23,9 +24,18 @@ COLUMNS = (
 FORMULA = re.compile(r'(^|; ?)(?="?[=+\-@\uff1d\uff0b\uff0d\uff20])')
 
 
-def check_name(path: Path) -> None:
+def check_destination(path: Path) -> None:
+    """Refuses to replace any file but an earlier export, such as a class list or an LMS's sheet."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise CourseError(f"{path} must end in .csv or .xlsx.")
+    if path.is_file() and path.stat().st_size:
+        try:
+            read_table(path, lambda cells: " ".join(cells).strip() == COLUMNS, "")
+        except CourseError:
+            raise CourseError(
+                f"{path} is not an earlier export, so it is left alone. Name a new file. "
+                f"To fill in an LMS's sheet, use `goodfit export upload.csv --into {path}`."
+            ) from None
 
 
 def write_marks(path: Path, marks: Marks, missing_as_zero: bool) -> None:

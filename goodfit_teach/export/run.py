@@ -13,7 +13,7 @@ from goodfit_teach.export.grade_sheet import (
     read_grade_sheet,
     strangers,
 )
-from goodfit_teach.export.marks import Marks, check_name, write_marks
+from goodfit_teach.export.marks import Marks, check_destination, write_marks
 from goodfit_teach.grades.term import TERM_TOTAL, load_categories, term_grades
 from goodfit_teach.grades.totals import StudentGrade, final_mark, load_grades
 from goodfit_teach.store.categories import EXAMPLE
@@ -26,7 +26,7 @@ from goodfit_teach.text.wording import count, points, some
 def export_table(
     course: Course, path: Path, chosen: Sequence[str], missing_as_zero: bool
 ) -> list[str]:
-    check_name(path)
+    check_destination(path)
     marks = _load(course, chosen or _everything(course), missing_as_zero)
     write_marks(path, marks, missing_as_zero)
     lines = []

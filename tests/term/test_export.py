@@ -41,6 +41,20 @@ SHEETS = {
 }
 
 
+@pytest.mark.parametrize("name", ["marks.csv", "marks.xlsx"])
+def test_an_export_replaces_an_earlier_one_and_no_other_table(marked, name):
+    marked.run("export", name)
+    marked.run("export", name)
+    if name.endswith(".csv"):
+        marked.write(name, SHEETS["Canvas"][0])
+    else:
+        book = openpyxl.load_workbook(marked.root / name)
+        book.active["O1"] = "my own notes"
+        book.save(marked.root / name)
+    assert f"--into {name}" in marked.refuses("export", name)
+    assert "left alone" in marked.refuses("export", "roster.csv")
+
+
 def test_only_finished_marks_are_numbers(marked):
     rows = {s: (r["status"], r["score"], r["points_so_far"]) for s, r in marked.exported().items()}
     assert rows == {
