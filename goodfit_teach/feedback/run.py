@@ -18,6 +18,7 @@ class FeedbackSummary:
     assignment: str
     written: list[str] = field(default_factory=list)
     provisional: list[str] = field(default_factory=list)  # with a page but no final mark
+    not_due: list[str] = field(default_factory=list)  # whose page lacks the missed rubric items
     left_out: dict[str, str] = field(default_factory=dict)  # student: why there is no page
 
     def lines(self) -> list[str]:
@@ -26,6 +27,12 @@ class FeedbackSummary:
             lines.append(
                 f"No final mark yet, as their pages say, for "
                 f"{count(len(self.provisional), 'student')}: {some(self.provisional)}"
+            )
+        if self.not_due:
+            lines.append(
+                f"Not yet due, so the rubric items that they missed are left out, for "
+                f"{count(len(self.not_due), 'student')}: {some(self.not_due)}\n"
+                "  Run this again after their due date."
             )
         by_reason: dict[str, list[str]] = {}
         for student, reason in self.left_out.items():
@@ -65,6 +72,8 @@ def write_feedback(
             summary.written.append(student)
             if grade.total is None:
                 summary.provisional.append(student)
+            if not grade.overdue and any(cell.missed for cell in grade.cells.values()):
+                summary.not_due.append(student)
     return summary
 
 

@@ -1,5 +1,7 @@
 """A master's rubric: how it is read, and what editing it does to marks."""
 
+from datetime import date, timedelta
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -23,6 +25,21 @@ def marked(room):
 
 def words_given(room, student):
     return [item.words for item in room.grade_of(student).cells[ESSAY].applied]
+
+
+def test_feedback_keeps_the_missed_items_from_one_who_can_still_hand_in_on_time(marked):
+    def page(student):
+        return (marked.root / f"feedback/{student}/hw_1/hw_1.html").read_text(encoding="utf-8")
+
+    marked.run("due", "hw_1", "2026-05-02 12:00 UTC")
+    marked.run("extend", "hw_1", "ada", "--until", f"{date.today() + timedelta(2)} 12:00 UTC")
+    assert "left out, for 1 student: ada\n" in marked.run("feedback", "hw_1", "--no-release")
+    assert "Gives a reason" in page("ada")
+    assert "Is polite" not in page("ada")
+    assert "Gives a reason" in page("li")
+    marked.run("extend", "hw_1", "ada", "--remove")
+    assert "left out" not in marked.run("feedback", "hw_1", "--no-release")
+    assert "Is polite" in page("ada")
 
 
 def test_a_rubric_that_does_not_add_up_is_refused(room):
