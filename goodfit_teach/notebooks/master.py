@@ -15,6 +15,8 @@ from goodfit_teach.notebooks.reading import LITTER
 HIDDEN_CHECKS = "hidden_checks.py"
 NEVER_RELEASED = "hidden_checks*"  # that file, its copies, and a folder such as hidden_checks_data
 Json = dict[str, Any]
+# A section's title, or a question's number, as in "**Question 1 (10 marks).**"
+HEADING = re.compile(r"^(?:#+ +(.+)|\*\*(Question \d+)\b)", re.MULTILINE)
 CHECK = re.compile(r"check\((\w+)\)")
 
 SOLUTION = re.compile(rb"^([ \t]*)#.*BEGIN SOLUTION(?s:.*?)END SOLUTION[^\r\n]*", re.MULTILINE)
@@ -95,8 +97,8 @@ class MasterNotebook:
         for cell in self.cells:
             cell.role = _role(cell, judged)
             if cell.role is Role.TEXT:
-                found = re.findall(r"^#+ +(.+)", cell.released["source"], re.MULTILINE)
-                heading = found[-1].strip() if found else heading
+                found = HEADING.findall(cell.released["source"])
+                heading = "".join(found[-1]).strip() if found else heading
             cell.heading = heading
 
     def having(self, *roles: Role) -> list[MasterCell]:

@@ -26,4 +26,7 @@ def test_the_demo_goes_from_roster_to_report(tmp_path):
     with zipfile.ZipFile(tmp_path / "feedback/a3_dropout.zip") as archive:
         assert len(archive.namelist()) == 15
     assert "Teach again" in (tmp_path / "reports/a3_dropout.html").read_text(encoding="utf-8")
+    page = (tmp_path / "feedback/student001/a3_dropout/a3_dropout.html").read_text(encoding="utf-8")
+    assert ">Question 2<" in page
+    assert ">Experiment:" not in page
     assert "already has" in CliRunner().invoke(goodfit, arguments).output
