@@ -1,6 +1,5 @@
 """A course folder: its configuration, its places and its gradebook."""
 
-import difflib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,6 +15,7 @@ from goodfit_teach.errors import CourseError
 from goodfit_teach.files import composed, is_another
 from goodfit_teach.store.seed import load_seed
 from goodfit_teach.text.terminal import say
+from goodfit_teach.text.wording import did_you_mean
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
@@ -109,10 +109,7 @@ class Course:
         known = self.assignments()
         if assignment.rstrip("/") in known:
             return assignment.rstrip("/")
-        close = difflib.get_close_matches(assignment, known, n=1)
-        advice = (
-            f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known) or 'none'}."
-        )
+        advice = did_you_mean(assignment, known) or f"There are: {', '.join(known) or 'none'}."
         raise CourseError(f"There is no assignment {assignment!r} in source/. {advice}")
 
     def submitters(self, assignment: str) -> list[str]:

@@ -1,6 +1,5 @@
 """The roster as an index: which student an id, an e-mail address or a name belongs to."""
 
-import difflib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -12,6 +11,7 @@ from sqlalchemy import Connection, bindparam, select
 from goodfit_teach.errors import CourseError
 from goodfit_teach.store.rows import among
 from goodfit_teach.store.schema import KNOWN_STUDENT, STUDENT
+from goodfit_teach.text.wording import did_you_mean
 
 DETAILS = ("first_name", "last_name", "email", "lms_user_id")
 NAME_PUNCTUATION = set(" _-.,;'\"()[]+/\xa0\xb7\u2010\u2013\u2019\u3000\u30fb\uff0c")
@@ -131,8 +131,7 @@ class People:
             raise CourseError(f"{text!r} could be {' or '.join(found)}. Give the id.")
         if text in self.dropped:
             raise CourseError(f"{text} was dropped. `goodfit roster FILE` brings them back.")
-        close = difflib.get_close_matches(text, self.by_id, n=1)
-        advice = f"Did you mean {close[0]}?" if close else "Add them with `goodfit roster FILE`."
+        advice = did_you_mean(text, self.by_id) or "Add them with `goodfit roster FILE`."
         raise CourseError(f"There is no student {text!r} on the roster. {advice}")
 
 

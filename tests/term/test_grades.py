@@ -128,6 +128,13 @@ def test_a_time_goes_only_to_marks_that_wait_for_one_and_can_be_undone(room):
     assert "no `goodfit received` to take back" in room.refuses("received", "hw_1", "--undo")
 
 
+def test_a_mistyped_id_is_not_steered_to_one_of_several_that_are_as_close(empty):
+    empty.enrol("id,name\nstudent002,Ada Sample\nstudent029,Bo Sample\nstudent117,Cy Sample\n")
+    empty.run("due", "hw_1", f"{DUE} UTC")
+    said = empty.refuses("extend", "hw_1", "student02", "--days", 1)
+    assert "Did you mean one of student002, student029?" in said
+
+
 def test_bad_deadlines_change_nothing(room):
     assert "no due date" in room.refuses("extend", "hw_1", "ada", "--days", 1)
     assert "CST is ambiguous" in room.refuses("release", "hw_1", "--due", f"{DUE} CST")
