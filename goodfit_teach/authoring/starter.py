@@ -25,7 +25,9 @@ assignment once you release it.
 
 ```sh
 goodfit lab                  # the lectures, Formgrader and Assignment List
+goodfit roster class.csv     # once a term
 goodfit release a2_l2 --due "2030-03-01 23:59 UTC"
+goodfit handout ../course.zip --through a2_l2
 goodfit collect a2_l2        # add the zip if the work came through an LMS
 goodfit grade a2_l2
 goodfit mark a2_l2           # the written answers
@@ -38,7 +40,7 @@ goodfit export marks.csv
 | `course/` | The lectures |
 | `source/` | Each assignment's master and hidden checks. Edit them, then run `goodfit build` |
 | `assignments/`, `solutions/` | Built from `source/`: what students get, and the worked answers |
-| `{SETTINGS_FILE}` | The time zone and the late policy |
+| `{SETTINGS_FILE}` | The time zone, the late policy and the weights |
 | `gradebook.db`, `submitted/`, `.goodfit/` | Marks, students' work and the secret seed. Git \
 ignores them: back them up |
 

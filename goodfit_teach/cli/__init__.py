@@ -33,7 +33,13 @@ class Commands(click.Group):
 def goodfit() -> None:
     """Learn and teach how to make neural networks train and generalize.
 
-    Commands work on the course folder that they are run in.
+    Commands work on the course folder that they are run in. The usual order is:
+
+    \b
+      Once a term        init, roster
+      To set work        release, handout
+      When it is in      collect, grade, mark
+      To give it back    feedback, export, report
     """
 
 

@@ -80,8 +80,11 @@ def feedback(assignment: str, no_release: bool) -> None:
         elif summary.written:
             if unreached := release_feedback(course, assignment, summary.written):
                 say(UNREACHED.format(", ".join(unreached)))
-            say("Released: students can fetch it in Assignment List.")
+            say("Released to the exchange, for students who use Assignment List.")
         if archive := write_feedback_zip(course, assignment, summary.written):
-            say(f"For the LMS: {archive}")
+            say(
+                f"For the LMS: {archive}",
+                "  Upload it as feedback. It has every student's page: never post it.",
+            )
         if archive := write_partners_zip(course, assignment, summary.written):
             say(f"For partners who uploaded nothing, to attach one by one: {archive}")

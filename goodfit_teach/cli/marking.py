@@ -48,7 +48,7 @@ def mark(
     port: int | None,
     no_browser: bool,
 ) -> None:
-    """Mark written answers in your browser, or share them out among markers.
+    """Mark written answers in your browser, or share them out.
 
     With --split N --out DIR, each marker gets one file that opens offline. They send back a small
     file, which --import takes in. If it holds any mark back, the exit code is 1.

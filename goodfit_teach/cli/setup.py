@@ -17,7 +17,7 @@ def init(folder: Path) -> None:
     course = lay_out(folder)
     say(f"{course.root} is ready, with {len(course.assignments())} assignments.")
     say("Keep source/ and solutions/ private: they hold the answers.")
-    say("Next, change to that folder and run `goodfit lab`.")
+    say("Next, in that folder: `goodfit lab` opens the course, and `goodfit --help` has the steps.")
 
 
 @click.command()
@@ -29,9 +29,9 @@ def init(folder: Path) -> None:
     help="Leave this folder as it is, and make an updated one without its class in DIR.",
 )
 def update(folder: Path | None) -> None:
-    """Bring the course up to the installed goodfit, and keep your edits.
+    """Bring in new lectures and assignments, or start a new term.
 
-    An assignment that is released or has submissions is never touched.
+    Your edits are kept. An assignment that is released or has submissions is never touched.
     """
     from goodfit_teach.authoring.new_term import start_term
     from goodfit_teach.authoring.update import update_course

@@ -53,7 +53,7 @@ def due(assignment: str, when: tuple[str, ...]) -> None:
             set_due_date(course, assignment, " ".join(when))
         say(*describe(load_deadline(course, assignment)))
         if when:
-            say(f"`goodfit release {assignment}` puts this into the notebook that students fetch.")
+            say(f"Students see it in your next handout, or after `goodfit release {assignment}`.")
 
 
 @click.command()
@@ -106,7 +106,7 @@ def received(assignment: str, words: tuple[str, ...], undo: bool) -> None:
 @click.option("--drop", is_flag=True, help="Take the held marks and comments back.")
 @click.option("--history", is_flag=True, help="List all that was ever entered, by whom and when.")
 def review(assignment: str, students: tuple[str, ...], cell: str | None, **flags: bool) -> None:
-    """List or settle marks by hand whose answer or points have changed.
+    """List or settle marks whose answer or points have changed.
 
     Until it is settled, such a mark does not count, and the student has no final mark.
     """
@@ -234,7 +234,7 @@ def report(assignment: str, output: Path | None) -> None:
 @click.option("--students", type=click.IntRange(12, 3000), default=40, help="The class's size.")
 @click.pass_context
 def demo(context: click.Context, folder: Path, students: int) -> None:
-    """Take a made-up class from roster to report, in a new course in DIR."""
+    """Take a made-up class from roster to report, in DIR."""
     from goodfit_teach.demo.run import demo
 
     goodfit = context.find_root().command

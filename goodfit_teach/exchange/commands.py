@@ -60,4 +60,8 @@ def collect_exchange(course: Course, assignment: str) -> Collected:
         else:
             collected.add(student, "new")
     collected.compare_with_roster(course, people)
+    if not collected.outcomes:
+        collected.notes.append(
+            f"If the work came through an LMS, run `goodfit collect {assignment} DOWNLOAD.zip`."
+        )
     return collected

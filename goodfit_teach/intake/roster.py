@@ -56,8 +56,8 @@ def import_roster(course: Course, path: Path) -> list[str]:
     if renamed:
         lines.append(f"Already on the roster under another id, which stays: {some(renamed, 5)}.")
     if listed.skipped:
-        rows_left = [f"{row.number} ({next(filter(None, row.cells))})" for row in listed.skipped]
-        lines.append(f"Rows left out as not students: {some(rows_left)}.")
+        left = [f"row {row.number} ({next(filter(None, row.cells))})" for row in listed.skipped]
+        lines.append(f"Left out as not students: {some(left)}.")
     if absent := sorted(before - seen):
         lines.append(f"Not in this file, and kept on the roster: {some(absent)}.")
     return lines + notes

@@ -53,3 +53,7 @@ def test_the_grader_finds_the_mistakes_that_were_planted(course):
         marks = classes.result(course, submission.student, "toy").marks
         named = {m.title: f.mistake for m in marks for f in m.findings if f.mistake}
         assert named == submission.mistakes
+
+
+def test_collecting_from_an_empty_exchange_asks_for_the_download(room):
+    assert "`goodfit collect hw_1 DOWNLOAD.zip`" in room.run("collect", "hw_1")
