@@ -19,6 +19,7 @@ from goodfit_teach.grades.totals import StudentGrade, final_mark, load_grades
 from goodfit_teach.store.categories import EXAMPLE
 from goodfit_teach.store.course import Course
 from goodfit_teach.store.lookups import load_deadline
+from goodfit_teach.store.releases import require_private
 from goodfit_teach.store.uploads import Uploads
 from goodfit_teach.text.wording import count, points, some
 
@@ -26,6 +27,7 @@ from goodfit_teach.text.wording import count, points, some
 def export_table(
     course: Course, path: Path, chosen: Sequence[str], missing_as_zero: bool
 ) -> list[str]:
+    require_private(course, path, "the class's marks", path.name)
     check_destination(path)
     marks = _load(course, chosen or _everything(course), missing_as_zero)
     write_marks(path, marks, missing_as_zero)
@@ -45,6 +47,7 @@ def export_into(
     heading: str | None,
     options: FillOptions,
 ) -> list[str]:
+    require_private(course, path, "the class's marks", path.name)
     if path.suffix.lower() not in (".csv", sheet.suffix.lower()):
         raise CourseError(f"{path} must end in .csv, like the sheet that it is filled from.")
     assignments = chosen or _under_way(course)

@@ -12,6 +12,7 @@ from goodfit_teach.store.course import Course
 from goodfit_teach.store.lookups import load_deadline
 from goodfit_teach.store.marking_log import load_flags
 from goodfit_teach.store.masters import load_master
+from goodfit_teach.store.releases import require_private
 from goodfit_teach.text.pages import templates
 from goodfit_teach.text.terminal import printable
 from goodfit_teach.text.wording import count
@@ -20,8 +21,10 @@ REPORTS = "reports"
 
 
 def write_report(course: Course, assignment: str, path: Path | None = None) -> Path:
-    if path is not None and path.suffix.lower() not in (".html", ".htm"):
-        raise CourseError(f"{path} must end in .html.")
+    if path is not None:
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise CourseError(f"{path} must end in .html.")
+        require_private(course, path, "a report, which names students,", f"{REPORTS}/{path.name}")
     everyone = list(load_grades(course, assignment).values())
     if not everyone:
         raise CourseError(f"There is nothing to report on {assignment}: no roster and no work.")

@@ -37,7 +37,7 @@ def require_private(course: Course, out: Path, what: str, example: str) -> None:
         if out.resolve().is_relative_to(folder.resolve()):
             raise CourseError(
                 f"What lies in {folder} may reach students, so {what} cannot go there. "
-                f"Name another folder, such as {course.root / example}."
+                f"Name another place, such as {course.root / example}."
             )
 
 

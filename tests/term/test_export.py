@@ -55,6 +55,17 @@ def test_an_export_replaces_an_earlier_one_and_no_other_table(marked, name):
     assert "left alone" in marked.refuses("export", "roster.csv")
 
 
+@pytest.mark.parametrize("folder", ["course", "assignments/hw_1", "feedback/ada/hw_1"])
+def test_the_class_s_marks_are_not_written_where_students_get_files_from(marked, folder):
+    marked.write("sheet.csv", SHEETS["Canvas"][0].format(a="", b=""))
+    for command in (
+        ["export", f"{folder}/marks.csv"],
+        ["export", f"{folder}/upload.csv", "--into", "sheet.csv"],
+        ["report", "hw_1", "-o", f"{folder}/report.html"],
+    ):
+        assert "may reach students" in marked.refuses(*command)
+
+
 def test_only_finished_marks_are_numbers(marked):
     rows = {s: (r["status"], r["score"], r["points_so_far"]) for s, r in marked.exported().items()}
     assert rows == {
