@@ -112,7 +112,7 @@ def test_a_lecture_runs_and_its_widget_answers_a_slider(lab, kernel):
     assert any("image/png" in content.get("data", {}) for content in published)
 
     opened = [content for content in published if "target_name" in content]
-    slider = next(c for c in opened if "Slider" in c["data"]["state"]["_model_name"])
+    slider = next(c for c in opened if c["data"]["state"]["_model_name"].endswith("SliderModel"))
     state = {"index": 0 if slider["data"]["state"]["index"] else 1}
     update = {"comm_id": slider["comm_id"], "data": {"method": "update", "state": state}}
     answered = {content.get("comm_id") for content in kernel.send("comm_msg", update)}
