@@ -3,7 +3,7 @@
 import secrets
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from goodfit_teach.marking.changes import LONGEST_TEXT
 from goodfit_teach.marking.session import Session
@@ -16,7 +16,7 @@ SCRIPTS = ["outbox.js", "marks.js", "link.js", "queue.js", "view.js", "dialogs.j
 
 def render_page(session: Session, settings: Json) -> bytes:
     """Renders the page. `settings` has `headers` for its server, or else the `pack` to mark."""
-    loader = PackageLoader("goodfit_teach.marking")
+    loader = ChoiceLoader([PackageLoader(f"goodfit_teach.{part}") for part in ("marking", "text")])
     jinja = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     folder = files("goodfit_teach.marking") / "templates"
     identity = {"format": FORMAT, "course": session.id, "assignment": session.assignment}
