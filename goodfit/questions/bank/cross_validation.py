@@ -20,10 +20,10 @@ DEALS = np.array(
 
 @asks_about(LECTURE, "Folds when a class is rare")
 def sound_folds(rng: np.random.Generator) -> Question | None:
-    patients = rng.permutation(list("AABBCCDEF"))
+    patients = rng.permutation(list("PPQQRRSTU"))
     positive = rng.permutation(9) < 3
     fold_of = np.argsort(DEALS.reshape(-1, 9), axis=1) // 3
-    pairs = np.array([np.flatnonzero(patients == name) for name in "ABC"])
+    pairs = np.array([np.flatnonzero(patients == name) for name in "PQR"])
     parted = fold_of[:, pairs[:, 0]] != fold_of[:, pairs[:, 1]]
     counts = positive[DEALS].sum(axis=2)
     grouped, stratified = ~parted.any(axis=1), (counts == 1).all(axis=1)
