@@ -18,6 +18,11 @@ CODE_OR_LINK = re.compile(
 )
 PANEL = "application/vnd.jupyter.widget-view+json"
 STILL_NOTE = re.compile(r"<em>[^<]*</em>(?=</p>)")
+PRACTICE = re.compile(r"Practice\(\d+\)")
+PRACTICE_NOTE = (
+    "**Practice.** In JupyterLab, this lecture also has endless practice questions, with new "
+    "numbers each time. [Taking the course](../docs/students.md) says how to open it."
+)
 MANUAL = "docs/index"
 
 
@@ -26,6 +31,7 @@ def adapt(app: Sphinx, page: str, source: list[str]) -> None:
     relink = partial(CODE_OR_LINK.sub, partial(link, app.env, path))
     if path.suffix == ".ipynb":
         notebook = json.loads(source[0])
+        notebook["cells"] = without_practice(notebook["cells"])
         for cell in notebook["cells"]:
             if cell["cell_type"] == "markdown":
                 cell["source"] = relink("".join(cell["source"]))
@@ -47,6 +53,18 @@ def link(env: BuildEnvironment, origin: Path, match: re.Match[str]) -> str:
     if target.suffix == ".ipynb" and match["anchor"]:  # JupyterLab keeps capitals and punctuation
         return f"[{match['words']}]({match['file']}#{default_slugify(unquote(match['anchor']))})"
     return match[0]
+
+
+def without_practice(cells: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Practice needs a kernel, so a note replaces its cell and the directions above that."""
+    kept: list[dict[str, Any]] = []
+    for cell in cells:
+        text = "".join(cell["source"])
+        if text.startswith("**Practice.**"):
+            kept.append(cell | {"source": PRACTICE_NOTE})
+        elif not PRACTICE.fullmatch(text):
+            kept.append(cell)
+    return kept
 
 
 def without_controls(outputs: list[dict[str, Any]]) -> list[dict[str, Any]]:

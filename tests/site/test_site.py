@@ -98,7 +98,10 @@ def test_every_page_is_whole_offline_and_fits_a_phone(site, phone):
         if name in lectures:
             assert found["pictures"] == figures(lectures[name]), name
             assert found["pictures"] or name == "course/start.html", name
-            assert ADVICE not in page.inner_text("article"), name
+            text = page.inner_text("article")
+            assert ADVICE not in text, name
+            assert "Press New question" not in text and "Practice(" not in text, name
+            assert "endless practice" in text or name == "course/start.html", name
         places |= {url, f"{url}#", *(f"{url}#{id}" for id in found["ids"])}
         links |= {link for link in found["links"] if link.startswith("file:")}
     assert links - places == set()
