@@ -2,7 +2,8 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-DECLARED := pyproject.toml student/pyproject.toml
+# An install copies presenting.json, so a change to it calls for a new one.
+DECLARED := pyproject.toml student/pyproject.toml goodfit_teach/slides/presenting.json
 
 # The networks are small: one thread each is fastest, and leaves the other cores to pytest.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1

@@ -11,16 +11,21 @@ from nbformat import NotebookNode
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 DRAWINGS = {"image/png", "text/markdown"}
+OUTPUT_ONLY = "output-only"  # a cell's tag, which presenting.json reads too
 LINK_TO_A_FILE = re.compile(r'(?s)<a href="(?!https?:)[^>]*>(.*?)</a>')
 
 
 def cell_html(cell: NotebookNode, folder: Path) -> Markup:
-    """Return prose as HTML, and code with its output. Of code that draws, only the output."""
+    """Return prose as HTML, and code with its output, or the output alone."""
     if cell.cell_type == "markdown":
         return _prose_html(cell.source, path=str(folder), attachments=cell.get("attachments"))
     draws = any(DRAWINGS & output.get("data", {}).keys() for output in cell.outputs)
-    code = Markup("" if draws else Highlight2HTML()(cell.source, "python"))
-    return code + Markup().join(map(_output_html, cell.outputs))
+    outputs = Markup().join(map(_output_html, cell.outputs))
+    if draws:
+        return outputs
+    if OUTPUT_ONLY in cell.metadata.get("tags", []):
+        return Markup('<div class="result">{}</div>').format(outputs)
+    return Markup(Highlight2HTML()(cell.source, "python")) + outputs
 
 
 def _prose_html(source: str, **pictures: Any) -> Markup:

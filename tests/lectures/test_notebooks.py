@@ -44,7 +44,8 @@ def test_every_cell_has_its_place_in_the_slides(name):
     slides = []
     for cell in cells(name):
         place = cell.metadata.get("slideshow", {}).get("slide_type")
-        assert place in {"slide", "", "-", "fragment", "notes", "skip"}, cell.source
+        # Not "-": JupyterLab saves that choice as "", and its deck never shows a cell with "-".
+        assert place in {"slide", "", "fragment", "notes", "skip"}, cell.source
         if place == "slide":
             slides.append([])
         if place not in {"notes", "skip"}:

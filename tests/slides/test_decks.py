@@ -4,6 +4,7 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
+from goodfit_teach.slides.decks import write_decks
 from tests.browser import chromium
 from tests.cycle.commands import run
 
@@ -83,6 +84,32 @@ def test_an_instructors_own_lecture(page, course, tmp_path):
     shown = " ".join(page.inner_text("section.present").split())
     assert shown == "Sums print(words) <b>as typed</b>"
     assert all(slide["inside"] for slide in page.evaluate(MEASURE))
+
+
+def deck_of(cells, page, folder):
+    nbformat.write(new_notebook(cells=cells), folder / "mine.ipynb")
+    write_decks(folder, folder)
+    show(page, folder / "mine.html")
+
+
+def test_a_cell_tagged_output_only_shows_no_code(page, tmp_path):
+    printed = new_output("stream", name="stdout", text="dev 84%")
+    cell = new_code_cell("print(score)", outputs=[printed], metadata={"tags": ["output-only"]})
+    deck_of([placed(cell, "slide")], page, tmp_path)
+    assert page.inner_text("section.present").strip() == "dev 84%"
+
+
+def test_no_line_starts_with_the_full_stop_after_a_formula(page, tmp_path):
+    lines = [f"{'i' * length} $x$. Next" for length in range(90, 170)]
+    deck_of([placed(new_markdown_cell(line), "slide") for line in lines], page, tmp_path)
+    offsets = page.evaluate("""() => Reveal.getSlides().map((slide, number) => {
+      Reveal.slide(number);
+      const formula = slide.querySelector("mjx-container"), stop = new Range();
+      stop.setStart(formula.nextSibling, 0);
+      stop.setEnd(formula.nextSibling, 1);
+      return stop.getBoundingClientRect().left - formula.getBoundingClientRect().left;
+    })""")
+    assert min(offsets) > 0
 
 
 @pytest.mark.parametrize(

@@ -27,12 +27,17 @@ def test_slides_show_whole_and_a_widget_answers(tmp_path, monkeypatch):
         page.evaluate("window.jupyterapp.shell.currentWidget.content.activeCellIndex = 0")
         run_command(page, "deck:start")
         panel = page.locator(".jp-deck-mod-visible .goodfit-live")
+        shown = []
         for _ in range(60):
             page.wait_for_function(WHOLLY_ON_SCREEN)
+            results = page.locator(".jp-deck-mod-visible", has_text="steps to within 1%")
+            if results.count():  # the cell is tagged output-only
+                shown.append(results.inner_text())
             if panel.count():
                 break
             run_command(page, "deck:forward")
         expect(page.locator(".jp-deck-mod-visible .jp-Editor:visible")).to_have_count(0)
+        assert shown and not any("print" in text for text in shown)
         before = panel.inner_text()
         panel.get_by_role("checkbox").first.click()
         expect(panel).not_to_have_text(before, use_inner_text=True, timeout=60_000)

@@ -11,8 +11,19 @@ function fit(slide) {
   slide.style.removeProperty("display");
 }
 
+// A browser may break the line after a formula or a piece of code, and so strand a full stop.
+function keepWithPunctuation(element) {
+  const text = element.nextSibling;
+  if (text?.nodeType !== Node.TEXT_NODE || !/^[.,;:?!)]/.test(text.data)) return;
+  text.splitText(1);
+  const pair = Object.assign(document.createElement("span"), { className: "unbroken" });
+  element.before(pair);
+  pair.append(element, text);
+}
+
 addEventListener("load", async () => {
   await MathJax.startup.promise;
+  document.querySelectorAll(".content :is(mjx-container, code)").forEach(keepWithPunctuation);
   document.querySelectorAll(".slides > section").forEach(fit);
   await Reveal.initialize({
     width: 1280,
