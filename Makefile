@@ -28,7 +28,7 @@ lint: $(VENV)/.has-tests
 test-python: $(VENV)/.has-tests
 	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m "not sweep"
 
-# The tests that run long, over many seeds or inputs.
+# The tests that run long, such as over many seeds or every notebook.
 sweeps: $(VENV)/.has-tests
 	$(ONE_THREAD) $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m sweep
 

@@ -25,6 +25,7 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - run: make test
+      - run: make sweeps
 
   # A course is graded on Linux, taught on macOS and Windows, and taken back: tests/systems/travel.py.
   leave-linux:

@@ -61,6 +61,7 @@ def with_other_draws(function):
     return answer
 
 
+@pytest.mark.sweep
 def test_every_right_answer_earns_full_marks(drawn):
     assignment, each, seed = drawn
     unfair = [
@@ -73,6 +74,7 @@ def test_every_right_answer_earns_full_marks(drawn):
     assert unfair == []
 
 
+@pytest.mark.sweep
 def test_every_known_mistake_loses_marks_and_gets_its_own_hint_alone(drawn):
     _, each, seed = drawn
     missed = []

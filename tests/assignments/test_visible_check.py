@@ -68,6 +68,7 @@ WRONG_FORMS = {  # a change to the right result, and what is then true of it
 
 
 @each_function
+@pytest.mark.sweep
 def test_a_result_of_the_wrong_form_gets_one_true_message(assignment, name, told, monkeypatch):
     monkeypatch.chdir(COURSE.released(assignment))
     args, kwargs = example(name, 1)
@@ -80,6 +81,7 @@ def test_a_result_of_the_wrong_form_gets_one_true_message(assignment, name, told
 
 
 @each_function
+@pytest.mark.sweep
 def test_an_endless_loop_is_stopped_and_shown(assignment, name, told, tmp_path):
     checks = load_checks((COURSE.released(assignment) / f"{assignment}.checks").read_bytes())
     for suite in checks.suites:

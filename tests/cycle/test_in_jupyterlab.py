@@ -1,5 +1,6 @@
 """One assignment from release to feedback, in a browser, in a folder from `goodfit init`."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import run_command
@@ -133,6 +134,7 @@ def fetch_feedback(page):
     return page.frame_locator(".jp-HTMLViewer iframe")
 
 
+@pytest.mark.sweep
 def test_the_whole_cycle(tmp_path):
     run(tmp_path, "goodfit", "init", "深度学习 spring")
     folder = tmp_path / "深度学习 spring"

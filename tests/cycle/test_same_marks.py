@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pytest
+
 from goodfit_teach.store.course import Course
 from tests.classes import blank, cell, marks, result, solved, submit
 from tests.cycle.commands import goodfit_lab, press, run
@@ -46,6 +48,7 @@ def pages(course):
     return {s: (course.feedback(s, "toy") / "toy.html").read_bytes() for s in TOTALS}
 
 
+@pytest.mark.sweep
 def test_three_ways_give_the_same_marks_and_feedback(course, tmp_path):
     submit_messy_class(course)
     by_command, by_button = (

@@ -30,6 +30,7 @@ def scores(course, assignment):
         }
 
 
+@pytest.mark.sweep
 def test_nbgraders_own_example_gets_the_marks_that_stock_gives(tmp_path):
     """Two notebooks, a picture, tasks, manual code cells, and two students' real answers."""
     ours = new_course(tmp_path / "ours", EXAMPLES / "source" / "ps1")
@@ -243,6 +244,7 @@ def test_the_timeout_is_honoured(course, monkeypatch, timeout, marks):
     assert earned(course, "s")[2] == marks
 
 
+@pytest.mark.sweep
 def test_nbgraders_flags_choose_what_is_run(course):
     source = course.source("plain")
     shutil.copy(source / "plain.ipynb", source / "second.ipynb")

@@ -54,6 +54,7 @@ def earned(course, student, assignment="toy"):
     return {mark.title: mark.earned for mark in marks if mark.kind == "exercise"}
 
 
+@pytest.mark.sweep
 def test_honest_edits_earn_what_the_kernel_showed(tmp_path):
     source = (MASTERS if ASSIGNMENT == "toy" else ROOT / "source") / ASSIGNMENT
     course = new_course(tmp_path / "course", source)

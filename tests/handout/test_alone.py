@@ -88,6 +88,7 @@ def test_it_holds_every_lecture_and_assignment_and_no_answer(student):
     assert run(student.python, "-c", code, cwd=folder.parent).strip() == "None"
 
 
+@pytest.mark.sweep
 def test_lectures_run_there(student):
     lectures = [student.folder / f"course/{name}.ipynb" for name in ("00_networks", "01_splits")]
     for path in lectures:

@@ -28,6 +28,7 @@ def write_notebook(path, *sources):
     nbformat.write(notebook, path)
 
 
+@pytest.mark.sweep
 def test_another_cell_runs_while_the_playground_trains(served):
     folder, lab = served
     write_notebook(folder / "live.ipynb", LIVE_CELL, COUNTING_CELL)

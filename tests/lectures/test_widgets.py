@@ -15,6 +15,7 @@ WIDGETS = catalog()
 
 
 @pytest.mark.parametrize("name", WIDGETS)
+@pytest.mark.sweep
 def test_every_control_works_at_its_ends_and_in_combinations(name):
     widget = WIDGETS[name]()
     if widget.live:  # whole runs can take a minute, so its lecture's tests follow those

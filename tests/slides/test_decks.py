@@ -49,6 +49,7 @@ def show(page, deck):
 
 
 @pytest.mark.parametrize("name", LECTURES)
+@pytest.mark.sweep
 def test_every_slide_fits_at_a_readable_size(page, decks, name):
     show(page, decks / f"{name}.html")
     slides = page.evaluate(MEASURE)

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import SETTINGS, chromium, jupyterlab, open_notebook, run_all, run_command
@@ -17,6 +18,7 @@ WHOLLY_ON_SCREEN = """() => {
 }"""
 
 
+@pytest.mark.sweep
 def test_slides_show_whole_and_a_widget_answers(tmp_path, monkeypatch):
     monkeypatch.delitem(SETTINGS, "@jupyterlab/notebook-extension:tracker")  # as users have it
     shutil.copy(LECTURE, tmp_path)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -219,6 +220,7 @@ class Term(RuleBasedStateMachine):
             assert f"Mean {round(sum(totals) / 2, 2):g};" in report
 
 
+@pytest.mark.sweep
 def test_any_order_of_events(blank_room):
     # A failure is shown as it was found: shrinking it would grade for many minutes.
     limits = settings(max_examples=6, stateful_step_count=8, phases=[Phase.generate])
