@@ -25,32 +25,40 @@ SUDDEN_MOVES = 3  # are made again with no pointer on the control, so that nothi
 
 SET_CELL = """source =>
     jupyterapp.shell.currentWidget.content.model.cells.get(0).sharedModel.setSource(source)"""
-# A picture counts as painted at the first animation frame that finds it loaded. Its `load` event
-# may come after that frame, so the frame after the event is noted too.
+# Chromium reports when each new picture of an element marked `elementtiming` reached the screen.
+# The start of the animation frame that finds it loaded comes earlier, and is noted too.
 WATCH = """panel => {
-    const paint = byEvent =>
-        window.paints?.push([(performance.now() - window.moved) / 1000, byEvent]);
-    const poll = image => requestAnimationFrame(() => image.complete ? paint(false) : poll(image));
-    panel.addEventListener("load", () => requestAnimationFrame(() => paint(true)), true);
+    const since = time => (time - window.moved) / 1000;
+    const poll = image => requestAnimationFrame(() =>
+        image.complete ? window.framed ??= since(performance.now()) : poll(image));
     let source = panel.querySelector("img").src;
-    new MutationObserver(() => {
+    const notice = () => {
         const image = panel.querySelector("img");
+        image?.setAttribute("elementtiming", "picture");
         if (!image || image.src === source) return;
         source = image.src;
         poll(image);
-    }).observe(panel, {subtree: true, childList: true, attributeFilter: ["src"]});
+    };
+    notice();
+    const changes = {subtree: true, childList: true, attributeFilter: ["src"]};
+    new MutationObserver(notice).observe(panel, changes);
+    window.watcher ??= new PerformanceObserver(entries => {
+        for (const {renderTime} of entries.getEntries())
+            if (renderTime > window.moved) window.paints.push(since(renderTime));
+    });
+    watcher.observe({type: "element"});
 }"""
 MOVE = """(panel, [number, index]) => {
     const control = panel.querySelector(`.goodfit-control-${number}`);
     const slider = control.querySelector(".noUi-target"), list = control.querySelector("select");
     window.paints = [];
+    window.framed = null;
     window.moved = performance.now();
     if (slider) return void slider.noUiSlider.set(index);
     if (!list) return control.querySelector("input").click();
     list.selectedIndex = index;
     list.dispatchEvent(new Event("change", {bubbles: true}));
 }"""
-ANNOUNCED = "paints.some(([_, byEvent]) => byEvent)"
 LAST_PAINTS = """async rest => {
     for (let seen = -1; seen < paints.length; ) {
         seen = paints.length;
@@ -67,8 +75,8 @@ class Move(NamedTuple):
 
 
 class Answer(NamedTuple):
-    first: float  # seconds from the move to the first new picture
-    first_by_event: float  # to the frame after the first `load` event
+    first: float  # seconds from the move until the first new picture is on the screen
+    framed: float  # until the frame that will show it starts
     final: float
     computing: float
 
@@ -113,15 +121,13 @@ def answers(page: Page, log: Path, way: str, name: str, moves: list[Move]) -> li
         panel.evaluate(MOVE, [move.control, move.to])
         time.sleep(REST_SECONDS)  # asking the page for news would slow it
         deadline = time.monotonic() + 120
-        while not (log.stat().st_size and page.evaluate(ANNOUNCED)):
+        while not (log.stat().st_size and page.evaluate("paints.length")):
             if time.monotonic() > deadline:
                 raise RuntimeError(f"{name} {way} did not answer {move}")
             time.sleep(0.05)
         paints = page.evaluate(LAST_PAINTS, more_may_come)
-        painted = [seconds for seconds, by_event in paints if not by_event]
-        announced = next(seconds for seconds, by_event in paints if by_event)
         computing = float(log.read_bytes().split()[-1])
-        found.append(Answer(painted[0], announced, painted[-1], computing))
+        found.append(Answer(paints[0], page.evaluate("framed"), paints[-1], computing))
     return found
 
 
@@ -165,11 +171,11 @@ def main() -> None:
                 name = f"{name} (first frame)"
             # Our first frame is not of the finished run, so `interact` is let off its training.
             drawing = [a.first - trains * a.computing for a in theirs]
-            by_event = [a.first_by_event - trains * a.computing for a in theirs]
+            framed = [a.framed - trains * a.computing for a in theirs]
             yield [
                 *row(name, [a.first for a in ours], drawing),
                 brief(unprepared, drawing),
-                brief([a.first_by_event for a in ours], by_event),
+                brief([a.framed for a in ours], framed),
             ]
 
     columns = ["Widget", "Moves", "Median", "Worst", "`interact` median", "Worst", "Ratio"]
@@ -180,7 +186,7 @@ def main() -> None:
         with jupyterlab(folder, env={"PYTHONPATH": str(ROOT)}) as lab, chromium() as page:
             open_notebook(page, lab, "widgets.ipynb")
             rows = first_frames(page, Path(folder, LOG))
-            print_table("widgets", [*columns, "Not prepared", "By `load` event"], rows)
+            print_table("widgets", [*columns, "Not prepared", "At frame start"], rows)
     print_table("widgets-final", columns, finals)
 
 
