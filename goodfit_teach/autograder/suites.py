@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from goodfit.checks.assess import diagnose
 from goodfit.checks.checks_file import RECORDS, ChecksFile, load_checks
 from goodfit.checks.compare import agrees
 from goodfit.checks.form import form_of
@@ -30,6 +31,7 @@ from goodfit_teach.errors import CourseError
 from goodfit_teach.spec import Draw, Exercise, Mistake
 
 RULE_COST = 0.1  # the share of an exercise's marks that breaking a rule costs
+MOST_DRAWS = 5  # of one exercise's hidden inputs
 KEEPS_ARGUMENTS = "Leaves its arguments unchanged"
 USES_RNG = "Draws from rng alone"
 
@@ -37,15 +39,41 @@ USES_RNG = "Draws from rng alone"
 def draw_suites(
     exercise: Exercise, points: float, ban: Ban, seed: int
 ) -> tuple[CheckSuite, CheckSuite]:
-    """Draws the public suite and the hidden one. Hints quote public inputs only, in both."""
-    public, hidden = _draw(exercise, points, ban, None), _draw(exercise, points, ban, seed)
-    for mistake in exercise.mistakes:
-        trials = [try_trusted(suite, mistake.function) for suite in (public, hidden)]
-        name, hint = mistake.function.__name__, _fill_in(mistake, trials[0])
-        for trial in trials:
+    """Draws the public suite and the hidden one. Hints quote public inputs only, in both.
+
+    Random inputs now and then hide a known mistake by chance, and are then drawn again.
+    """
+    public = _draw(exercise, points, ban, None)
+    trials = [try_trusted(public, mistake.function) for mistake in exercise.mistakes]
+    hints = list(map(_fill_in, exercise.mistakes, trials))
+
+    def learn(suite: CheckSuite, trials: list[Trial]) -> None:
+        for mistake, hint, trial in zip(exercise.mistakes, hints, trials, strict=True):
             readings = [(index, _plain(trial.readings[index])) for index in sorted(trial.failed)]
-            trial.suite.mistakes.append(KnownMistake(name, hint, readings, trial.malformed[0]))
-    return public, hidden
+            name = mistake.function.__name__
+            suite.mistakes.append(KnownMistake(name, hint, readings, trial.malformed[0]))
+
+    learn(public, trials)
+    unlucky = []
+    for attempt in range(MOST_DRAWS):
+        hidden = _draw(exercise, points, ban, seed + attempt)
+        trials = [try_trusted(hidden, mistake.function) for mistake in exercise.mistakes]
+        learn(hidden, trials)
+        if not any(map(overlooked, exercise.mistakes, trials)):
+            return public, hidden
+        unlucky.append(hidden)
+    return public, unlucky[0]  # The fault is in the specification, and a build will name it.
+
+
+def overlooked(mistake: Mistake, trial: Trial) -> str:
+    """Says how a suite fails to charge or to name a known mistake. It is empty if it does both."""
+    if trial.earned >= trial.suite.points > 0:
+        return "earns full marks. Add a case that exposes it."
+    found = [finding.mistake for finding in diagnose(trial)[0]]
+    if mistake.function.__name__ in found:
+        return ""
+    other = f"is taken for {found[0]}" if found else "gives other values each time"
+    return f"{other}. Add or change a measurement."
 
 
 def equivalent(saved: bytes, checks: ChecksFile) -> bool:

@@ -1,12 +1,11 @@
 """Grades the master itself, so that a broken check is found before it costs a student anything."""
 
-from goodfit.checks.assess import diagnose
 from goodfit_teach.autograder.autograder import HELD, Autograder, Marked
 from goodfit_teach.autograder.parallel import in_parallel
 from goodfit_teach.autograder.reference import Judged
 from goodfit_teach.autograder.result import Mark
 from goodfit_teach.autograder.scratch_files import students_files
-from goodfit_teach.autograder.suites import try_trusted
+from goodfit_teach.autograder.suites import overlooked, try_trusted
 from goodfit_teach.autograder.time_limits import TimeLimits
 from goodfit_teach.errors import CourseError
 from goodfit_teach.notebooks.master import SOLUTION, MasterCell, Role
@@ -55,13 +54,11 @@ def verify_suites(judged: Judged) -> None:
                 f"The reference for {suite.function} fails on {inputs} inputs: {what}."
             )
         for mistake in exercise.mistakes:
-            name, trial = mistake.function.__name__, try_trusted(suite, mistake.function)
-            label = f"{suite.function}: on {inputs} inputs, the mistake {name}"
-            if trial.earned >= suite.points > 0:
-                raise CourseError(f"{label} earns full marks. Add a case that exposes it.")
-            if name not in (found := [finding.mistake for finding in diagnose(trial)[0]]):
-                other = f"is taken for {found[0]}" if found else "gives other values each time"
-                raise CourseError(f"{label} {other}. Add or change a measurement.")
+            if fault := overlooked(mistake, try_trusted(suite, mistake.function)):
+                raise CourseError(
+                    f"{suite.function}: on {inputs} inputs, the mistake "
+                    f"{mistake.function.__name__} {fault}"
+                )
 
 
 def _verifiable(autograder: Autograder, mark: Mark) -> bool:

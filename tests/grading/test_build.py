@@ -5,7 +5,8 @@ import pytest
 
 from goodfit_teach.authoring.build import build
 from goodfit_teach.errors import CourseError
-from tests.classes import blank, cell, edit_master
+from goodfit_teach.grading.run import grade
+from tests.classes import blank, cell, edit_master, result, solved, submit
 
 
 def generated(course):
@@ -72,4 +73,42 @@ def test_a_faulty_master_changes_nothing(course, assignment, name, source, cause
 def test_an_error_in_the_checks_names_its_line(course):
     (course.source("toy") / "hidden_checks.py").write_text("\nundefined\n")
     with pytest.raises(CourseError, match="hidden_checks.py, line 2: NameError"):
+        build(course, "toy")
+
+
+# The public case exposes this mistake, and a hidden one does so only with the given chance.
+CHANCY = """
+@scale.holds("Takes a negative factor", points=1)
+def negative(draw):
+    exposes = not draw.hidden or draw.rng.random() < {chance}
+    yield Case(np.ones((2, 2)), -2.0 if exposes else 2.0)
+
+
+@scale.mistake("You drop the sign.")
+def unsigned(W, factor):
+    return W * abs(factor)
+"""
+
+
+def add_chancy_mistake(course, chance):
+    checks = course.source("toy") / "hidden_checks.py"
+    checks.write_text(checks.read_text() + CHANCY.format(chance=chance))
+
+
+@pytest.mark.parametrize("seed", [10, 20])
+def test_no_seed_hides_a_known_mistake_by_chance(course, seed):
+    (course.private / "seed").write_text(str(seed))
+    add_chancy_mistake(course, 0.6)
+    build(course, "toy")
+    answer = "def scale(W, factor): return W * abs(factor)"
+    submit(course, "student001", "toy", solved(course, "toy", scale=answer))
+    grade(course, "toy")
+    [mark] = [m for m in result(course, "student001", "toy").marks if m.title == "scale"]
+    assert mark.earned < mark.points
+    assert [finding.message for finding in mark.findings] == ["You drop the sign."]
+
+
+def test_a_mistake_that_no_hidden_case_exposes_stops_the_build(course):
+    add_chancy_mistake(course, 0)
+    with pytest.raises(CourseError, match="on hidden inputs, the mistake unsigned earns full"):
         build(course, "toy")
