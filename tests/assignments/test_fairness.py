@@ -26,6 +26,8 @@ from tests.assignments.assignment import (
 )
 from tests.classes import ROOT
 
+pytestmark = pytest.mark.sweep
+
 SEEDS = range(int(os.environ.get("GOODFIT_SEEDS", 2)))
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 
@@ -61,7 +63,6 @@ def with_other_draws(function):
     return answer
 
 
-@pytest.mark.sweep
 def test_every_right_answer_earns_full_marks(drawn):
     assignment, each, seed = drawn
     unfair = [
@@ -74,7 +75,6 @@ def test_every_right_answer_earns_full_marks(drawn):
     assert unfair == []
 
 
-@pytest.mark.sweep
 def test_every_known_mistake_loses_marks_and_gets_its_own_hint_alone(drawn):
     _, each, seed = drawn
     missed = []

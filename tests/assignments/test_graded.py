@@ -20,8 +20,9 @@ from tests.assignments.assignment import (
 from tests.assignments.leaks import hidden_inputs, leaks, readable
 from tests.classes import marks, result, solved, submit
 
+pytestmark = pytest.mark.sweep
 
-@pytest.mark.sweep
+
 def test_the_worked_solution_earns_every_automatic_mark(graded):
     found = graded.marks("worked")
     assert found.keys() == exercises(graded.assignment).keys()
@@ -118,7 +119,6 @@ def test_a_mask_from_a_normal_distribution_loses_marks_once_and_is_told_why(tmp_
     assert "normal distribution" in finding.message
 
 
-@pytest.mark.sweep
 def test_run_all_on_a_blank_assignment_says_what_is_left_and_raises_nothing(tmp_path):
     # One kernel serves them all, emptied in between, since starting one is most of the time.
     cells = {}

@@ -3,6 +3,7 @@
 import json
 from urllib.parse import quote
 
+import pytest
 from nbgrader.apps.api import NbGraderAPI
 from playwright.sync_api import expect
 from sqlalchemy import text
@@ -13,6 +14,8 @@ from goodfit_teach.nbgrader_ext.formgrader.api import CourseAPI
 from goodfit_teach.store.schema import JOINED
 from tests.classes import cell, code, solved, submit
 from tests.cycle.commands import goodfit_lab, press
+
+pytestmark = pytest.mark.sweep
 
 
 def markup(label):

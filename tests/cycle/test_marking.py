@@ -10,6 +10,8 @@ from goodfit_teach.store.lookups import load_deadline
 from tests.cycle.commands import goodfit_lab, press
 from tests.term.classroom import POLICY, Classroom, lay_out
 
+pytestmark = pytest.mark.sweep
+
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):

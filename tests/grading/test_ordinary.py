@@ -17,6 +17,8 @@ from goodfit_teach.grading.run import grade
 from goodfit_teach.store.course import CONFIG_FILE, Course
 from tests.classes import MASTERS, cell, edit_master, marks, new_course, result, solved, submit
 
+pytestmark = pytest.mark.sweep
+
 EXAMPLES = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"
 
 
@@ -30,7 +32,6 @@ def scores(course, assignment):
         }
 
 
-@pytest.mark.sweep
 def test_nbgraders_own_example_gets_the_marks_that_stock_gives(tmp_path):
     """Two notebooks, a picture, tasks, manual code cells, and two students' real answers."""
     ours = new_course(tmp_path / "ours", EXAMPLES / "source" / "ps1")
@@ -244,7 +245,6 @@ def test_the_timeout_is_honoured(course, monkeypatch, timeout, marks):
     assert earned(course, "s")[2] == marks
 
 
-@pytest.mark.sweep
 def test_nbgraders_flags_choose_what_is_run(course):
     source = course.source("plain")
     shutil.copy(source / "plain.ipynb", source / "second.ipynb")

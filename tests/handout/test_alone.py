@@ -14,6 +14,8 @@ from goodfit_teach.notebooks.first_cell import FOLDER
 from goodfit_teach.store.course import Course
 from tests.browser import jupyterlab
 
+pytestmark = pytest.mark.sweep
+
 ID = "a3_dropout"
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 
@@ -88,7 +90,6 @@ def test_it_holds_every_lecture_and_assignment_and_no_answer(student):
     assert run(student.python, "-c", code, cwd=folder.parent).strip() == "None"
 
 
-@pytest.mark.sweep
 def test_lectures_run_there(student):
     lectures = [student.folder / f"course/{name}.ipynb" for name in ("00_networks", "01_splits")]
     for path in lectures:

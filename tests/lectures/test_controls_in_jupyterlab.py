@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 
 from tests.browser import chromium, jupyterlab, open_notebook, run_all, run_command
 
+pytestmark = pytest.mark.sweep
+
 IMPORTS = """
 import ctypes, pathlib
 from matplotlib.patches import Rectangle
@@ -144,7 +146,6 @@ def student(opened):
     return opened
 
 
-@pytest.mark.sweep
 def test_a_press_after_a_drag_wins_while_the_kernel_is_busy(student):
     student.occupy_the_kernel()
     student.drag_to_the_end()
@@ -155,7 +156,6 @@ def test_a_press_after_a_drag_wins_while_the_kernel_is_busy(student):
     expect(student.panel.get_by_role("checkbox")).to_be_checked()
 
 
-@pytest.mark.sweep
 def test_a_drag_after_a_press_wins_while_the_kernel_is_busy(student):
     student.occupy_the_kernel()
     student.press("Black")
@@ -163,7 +163,6 @@ def test_a_drag_after_a_press_wins_while_the_kernel_is_busy(student):
     assert student.settled_level() == 10
 
 
-@pytest.mark.sweep
 def test_a_step_that_crosses_a_drag_leaves_them_in_agreement(student):
     student.occupy_the_kernel()
     student.drag_to_the_end()

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 from tests.browser import chromium, jupyterlab, open_notebook, run_all, run_command
 
+pytestmark = pytest.mark.sweep
+
 CELL = "from goodfit.widgets.playground import Playground\nPlayground(epochs=30)"
 LIVE_CELL = "from goodfit.widgets.playground import Playground\nruns = 0\nPlayground(epochs=1000)"
 COUNTING_CELL = "runs += 1\nprint('ran', runs, 'times')"
@@ -28,7 +30,6 @@ def write_notebook(path, *sources):
     nbformat.write(notebook, path)
 
 
-@pytest.mark.sweep
 def test_another_cell_runs_while_the_playground_trains(served):
     folder, lab = served
     write_notebook(folder / "live.ipynb", LIVE_CELL, COUNTING_CELL)

@@ -23,6 +23,8 @@ from tests.marking.marked_class import (
 )
 from tests.term.classroom import Classroom
 
+pytestmark = pytest.mark.sweep
+
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="  # noqa: E501
 
 

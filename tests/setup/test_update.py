@@ -16,6 +16,8 @@ from goodfit_teach.store.course import Course
 from tests.classes import ROOT, blank, submit
 from tests.cycle.commands import run
 
+pytestmark = pytest.mark.sweep
+
 A4, A7 = "a4_normalization", "a7_training"
 OPENED, EDITED = "course/00_networks.ipynb", "course/05_penalties.ipynb"
 KILLED_AT_A_WRITE = """
@@ -114,7 +116,6 @@ def in_an_old_handout(course):
         (lambda c: edit(c.released(A4) / f"{A4}.ipynb"), f"you edited assignments/{A4}/"),
     ],
 )
-@pytest.mark.sweep
 def test_an_assignment_that_someone_depends_on_is_not_touched(old, use, reason):
     use(Course.open(old))
     before = assignment(old, A4)
@@ -147,7 +148,6 @@ def test_a_later_version_is_compared_with_what_init_recorded(tmp_path):
     assert (root / ".goodfit/removed/course/retired.md").read_bytes() == b"old"
 
 
-@pytest.mark.sweep
 def test_a_kill_loses_nothing_and_the_next_run_finishes(old, tmp_path):
     edit(old / EDITED)
     whole = shutil.copytree(old, tmp_path / "whole")

@@ -16,6 +16,8 @@ from playwright.sync_api import expect
 from goodfit.widgets.shared.output import ADVICE
 from tests.browser import chromium
 
+pytestmark = pytest.mark.sweep
+
 ROOT = Path(__file__).parents[2]
 SECRET = "zebrawombat"
 PROBE = """# Probe
@@ -85,7 +87,6 @@ def test_sphinx_finds_no_broken_link_or_other_fault(site):
     assert site.with_name("warnings.txt").read_text(encoding="utf-8") == ""
 
 
-@pytest.mark.sweep
 def test_every_page_is_whole_offline_and_fits_a_phone(site, phone):
     page, troubles = phone
     lectures = {f"course/{path.stem}.html": path for path in ROOT.glob("course/*.ipynb")}

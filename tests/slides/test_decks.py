@@ -8,6 +8,8 @@ from goodfit_teach.slides.decks import write_decks
 from tests.browser import chromium
 from tests.cycle.commands import run
 
+pytestmark = pytest.mark.sweep
+
 ROOT = Path(__file__).parents[2]
 LECTURES = sorted(path.stem for path in ROOT.glob("course/[0-9]*.ipynb"))
 SMALLEST_SCALE = 0.66  # prose of 22 px and code of 15 px
@@ -49,7 +51,6 @@ def show(page, deck):
 
 
 @pytest.mark.parametrize("name", LECTURES)
-@pytest.mark.sweep
 def test_every_slide_fits_at_a_readable_size(page, decks, name):
     show(page, decks / f"{name}.html")
     slides = page.evaluate(MEASURE)

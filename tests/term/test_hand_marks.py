@@ -19,6 +19,8 @@ from tests.cycle.commands import run
 from tests.term.classroom import POLICY, Classroom
 from tests.term.killing import killed_at
 
+pytestmark = pytest.mark.sweep
+
 LATER = "2026-05-02 12:00 UTC"
 ESSAY = ("hw_1", "essay")
 
@@ -137,7 +139,6 @@ def test_points_that_were_built_and_then_put_back_leave_no_trace(marked, build_a
     assert marked.exported() == before
 
 
-@pytest.mark.sweep
 def test_a_grader_that_is_killed_at_any_write_loses_no_mark(room):
     room.marked("ada", essay=3)
     room.hand_in("ada", LATER, room.notebook(essay="Another."))
@@ -266,7 +267,6 @@ def test_nbgrader_export_has_todays_penalty(marked):
 
 
 @pytest.mark.parametrize("way_back", ["goodfit", "nbgrader"])
-@pytest.mark.sweep
 def test_a_dropped_student_leaves_and_comes_back_with_their_marks(marked, way_back):
     marked.run("due", "hw_1", "2026-04-30 23:59 UTC")
     marked.run("extend", "hw_1", "ada", "--days", 2)
