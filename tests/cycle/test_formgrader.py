@@ -13,7 +13,7 @@ from goodfit_teach.grading.run import grade
 from goodfit_teach.nbgrader_ext.formgrader.api import CourseAPI
 from goodfit_teach.store.schema import JOINED
 from tests.classes import cell, code, solved, submit
-from tests.cycle.commands import goodfit_lab, press
+from tests.cycle.commands import goodfit_lab, press, run
 
 pytestmark = pytest.mark.sweep
 
@@ -116,3 +116,21 @@ def test_the_quick_queries_agree_with_nbgraders_and_use_indexes(course):
         for table, column in JOINED.items():
             query = f"EXPLAIN QUERY PLAN SELECT * FROM {table} WHERE {column} = 'x'"
             assert "USING INDEX" in gradebook.db.execute(text(query)).one().detail
+
+
+def test_a_long_table_comes_in_pages_that_search_and_editing_reach(course, tmp_path):
+    (tmp_path / "class.csv").write_text("id\n" + "".join(f"s{n:03}\n" for n in range(320)))
+    run(course.root, "goodfit", "roster", tmp_path / "class.csv")
+    with goodfit_lab(course.root) as (lab, page):
+        page.goto(lab.url("formgrader/manage_students"))
+        rows = page.locator("#main-table tr")
+        expect(rows).to_have_count(300)
+        page.get_by_role("link", name="Next").click()
+        expect(rows).to_have_count(20)
+        page.get_by_role("link", name="Previous").click()
+        page.get_by_role("searchbox").fill("s319")
+        expect(rows).to_have_count(1)
+        rows.locator(".edit a").click()
+        page.locator(".modal.in .modal-first-name").fill("Ada")
+        page.locator(".modal.in").get_by_role("button", name="Save").click()
+        expect(rows).to_contain_text("Ada")

@@ -19,6 +19,19 @@ $(document).ajaxError((event, reply, request) => {
     createModal("error-modal", "Not saved", cause).on("hidden.bs.modal", () => location.reload());
 });
 </script>"""
+# A browser takes seconds to lay out thousands of rows. Searching and sorting cover every page.
+PAGES = """<script>
+var PAGE = 300;
+insertDataTable = (table, long = table.find("tbody tr").length > PAGE) => table.DataTable({
+    paging: long,
+    info: long,
+    pageLength: PAGE,
+    lengthChange: false,
+    autoWidth: false,
+    columnDefs: [{targets: "no-sort", orderable: false}],
+    drawCallback: () => $("#toggle_names").length && updateToggleNamesButtonLabel(),
+});
+</script>"""
 
 
 class EscapeInScripts(Extension):
@@ -26,7 +39,8 @@ class EscapeInScripts(Extension):
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         source = SCRIPT_VARIABLE.sub(r"\1{{ \3 | string | tojson }};", source)
-        return source.replace("</head>", f"{TEXT_DIALOGS}</head>") if name == "base.tpl" else source
+        added = TEXT_DIALOGS + PAGES if name == "base.tpl" else ""
+        return source.replace("</head>", f"{added}</head>")
 
 
 class EscapingEnvironment(Environment):
