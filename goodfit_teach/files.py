@@ -4,9 +4,11 @@ import fnmatch
 import io
 import os
 import posixpath
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 
@@ -27,12 +29,19 @@ def is_another(respelt: Path, path: Path) -> bool:
     return respelt.exists() and not respelt.samefile(path)
 
 
+@cache
+def any_of(*patterns: str) -> re.Pattern[str]:
+    """Joins shell patterns, such as `*.pyc`, into one that fits a name if any of them does."""
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)")
+
+
 def regular_files(folder: Path, ignore: Sequence[str], *, links: bool = False) -> Iterator[Path]:
     """Yields the files below `folder` in a fixed order. It follows links only if asked."""
     with os.scandir(folder) as found:
         entries = sorted(found, key=lambda entry: entry.name)
+    ignored = any_of(*ignore)
     for entry in entries:
-        if any(fnmatch.fnmatchcase(entry.name, pattern) for pattern in ignore):
+        if ignored.match(entry.name):
             continue
         if entry.is_dir(follow_symlinks=links):
             yield from regular_files(Path(entry.path), ignore, links=links)

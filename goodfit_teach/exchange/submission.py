@@ -1,6 +1,5 @@
 """Reading a folder that a student controls, and may be changing while it is read."""
 
-import fnmatch
 import os
 import stat
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from goodfit_teach.errors import CourseError
+from goodfit_teach.files import any_of
 from goodfit_teach.store.limits import past_limit
 
 
@@ -42,7 +42,7 @@ class Reader:
             for entry in entries:
                 self.entries += 1
                 self.check_limits(prefix)
-                if any(fnmatch.fnmatchcase(entry.name, pattern) for pattern in self.ignore):
+                if any_of(*self.ignore).match(entry.name):
                     continue
                 if entry.is_file(follow_symlinks=False) or entry.is_dir(follow_symlinks=False):
                     self.read_entry(folder, entry.name, prefix + entry.name)

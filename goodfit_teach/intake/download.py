@@ -4,7 +4,6 @@ Nothing is unpacked under the name that a zip gives it: files are read into memo
 a time, and attempts.py chooses where they go.
 """
 
-import fnmatch
 import io
 import os
 import re
@@ -20,6 +19,7 @@ from itertools import islice
 from pathlib import Path
 
 from goodfit_teach.errors import CourseError
+from goodfit_teach.files import any_of
 from goodfit_teach.notebooks.reading import LITTER
 from goodfit_teach.store.limits import MAX_DEPTH, past_limit
 
@@ -29,7 +29,7 @@ MAX_EXPANSION = 100  # for a zip that unpacks to more than SMALL
 SMALL = 10 * 10**6
 MAX_ZIPS_DEEP = 2
 MAX_FOLDERS_DEEP = MAX_DEPTH + 10  # an attempt lies inside the LMS's own folders
-IS_LITTER = re.compile("|".join(map(fnmatch.translate, [*LITTER, ".git", ".venv"]))).match
+IS_LITTER = any_of(*LITTER, ".git", ".venv").match
 ENCRYPTED = 0x1
 ENCODINGS = (
     "Give --encoding with that of the computer that made the zip, such as cp437 or cp850 "

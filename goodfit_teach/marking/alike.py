@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -19,13 +19,12 @@ def alike_order(answers: Mapping[str, str]) -> list[str]:
     """
     names = list(answers)
     words = [sorted(set(WORD.findall(answers[name][:LONGEST].casefold()))) for name in names]
-    uses = Counter(word for answer in words for word in answer)
-    weight = {word: math.log((1 + len(names)) / count) ** 2 for word, count in uses.items()}
-    lengths = np.sqrt([sum(weight[word] for word in answer) or 1 for answer in words])
     places = defaultdict(list)
     for place, answer in enumerate(words):
         for word in answer:
             places[word].append(place)
+    weight = {word: math.log((1 + len(names)) / len(found)) ** 2 for word, found in places.items()}
+    lengths = np.sqrt([sum(map(weight.__getitem__, answer)) or 1 for answer in words])
     # A word that very many answers use tells little, and is the slowest to count.
     users = {word: np.array(found) for word, found in places.items() if len(found) <= COMMON}
 

@@ -54,8 +54,8 @@ def write_json(path: Path, fields: Mapping[str, Any]) -> None:
 
 def known_fields(kind: Any, saved: Mapping[str, Any]) -> Any:
     """Builds the dataclass `kind` from those saved fields that it has."""
-    unknown = saved.keys() - kind.__dataclass_fields__.keys()
-    return kind(**{name: saved[name] for name in saved.keys() - unknown} if unknown else saved)
+    known = kind.__dataclass_fields__.keys()
+    return kind(**saved if saved.keys() <= known else {k: saved[k] for k in saved.keys() & known})
 
 
 def _plain(value: Any) -> Any:
