@@ -30,9 +30,13 @@ def locked_course() -> Iterator["Course"]:
         yield course
 
 
-def existing(path: Path, *, folder: bool = False) -> Path:
+def class_data(course: "Course", path: Path, *, folder: bool = False) -> Path:
+    """Returns the path of a class list or a download, once it is known to be fit to read."""
+    from goodfit_teach.store.releases import require_not_given_out
+
     if not path.exists():
         raise CourseError(f"There is no {path}.")
     if path.is_dir() and not folder:
         raise CourseError(f"{path} is a folder, not a file.")
+    require_not_given_out(course, path)
     return path

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from goodfit_teach.cli.arguments import PATH, assignment_id, existing, locked_course
+from goodfit_teach.cli.arguments import PATH, assignment_id, class_data, locked_course
 from goodfit_teach.errors import CourseError
 from goodfit_teach.text.terminal import say
 
@@ -31,7 +31,7 @@ def partners(
     with locked_course() as course:
         assignment = course.require(assignment)
         if file:
-            change.import_partners(course, assignment, existing(file))
+            change.import_partners(course, assignment, class_data(course, file))
         elif use:
             change.use_work_of(course, assignment, students)
         elif remove:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from goodfit_teach.cli.arguments import PATH, assignment_id, existing, locked_course
+from goodfit_teach.cli.arguments import PATH, assignment_id, class_data, locked_course
 from goodfit_teach.errors import CourseError
 from goodfit_teach.text.terminal import say
 
@@ -19,7 +19,7 @@ def roster(file: Path) -> None:
     from goodfit_teach.intake.roster import import_roster
 
     with locked_course() as course:
-        say(*import_roster(course, existing(file)))
+        say(*import_roster(course, class_data(course, file)))
 
 
 @click.command()
@@ -168,8 +168,8 @@ def collect(
             collection = collect_download(
                 course,
                 assignment,
-                existing(download, folder=True),
-                sheet=sheet and existing(sheet),
+                class_data(course, download, folder=True),
+                sheet=sheet and class_data(course, sheet),
                 assign=pairs,
                 only=student,
                 force=replace,
@@ -214,7 +214,7 @@ def export(
             lines = export_table(course, file, names, missing_as_zero)
         else:
             options = FillOptions(missing_as_zero, scale=not no_scale, overwrite=overwrite)
-            lines = export_into(course, file, existing(into), names, column, options)
+            lines = export_into(course, file, class_data(course, into), names, column, options)
     say(*lines)
 
 

@@ -25,11 +25,27 @@ def exchange_folder(course: Course) -> Path:
     return Path(course.root, course.config.Exchange.get("root", "exchange"), course.id)
 
 
+def _given_out(course: Course) -> list[Path]:
+    """Lists the folders whose files a handout or a release gives to the whole class."""
+    return [course.root / "course", course.source(), course.released()]
+
+
+def require_not_given_out(course: Course, path: Path) -> None:
+    """Refuses a file about the class that was saved where the whole class would get it."""
+    for folder in _given_out(course):
+        if path.resolve().is_relative_to(folder.resolve()):
+            raise CourseError(
+                f"What lies in {folder} may reach students, and {path.name} is not for them. "
+                f"Move it to {course.root}, and run this again."
+            )
+
+
 def require_private(course: Course, out: Path, what: str, example: str) -> None:
     """Refuses a place that goes into a handout, the site, the exchange or a student's feedback."""
     shared = [
-        *(course.root / name for name in ("course", "docs", "site", "build")),
-        *(course.source(), course.released(), course.solution()),
+        *_given_out(course),
+        *(course.root / name for name in ("docs", "site", "build")),
+        course.solution(),
         *(course.submitted(), course.autograded(), course.feedback(), exchange_folder(course)),
         Path(str(resources.files("goodfit"))),
     ]

@@ -66,6 +66,20 @@ def test_the_class_s_marks_are_not_written_where_students_get_files_from(marked,
         assert "may reach students" in marked.refuses(*command)
 
 
+@pytest.mark.parametrize("folder", ["course", "source/hw_1", "assignments/hw_1"])
+def test_a_class_list_or_download_saved_where_students_get_files_is_refused(marked, folder):
+    (marked.root / folder).mkdir(parents=True, exist_ok=True)
+    marked.write(f"{folder}/sheet.csv", SHEETS["Canvas"][0].format(a="", b=""))
+    (marked.root / folder / "download.zip").write_bytes(b"")
+    for command in (
+        ["roster", f"{folder}/sheet.csv"],
+        ["collect", "hw_1", f"{folder}/download.zip"],
+        ["partners", "hw_1", "--file", f"{folder}/sheet.csv"],
+        ["export", "upload.csv", "--into", f"{folder}/sheet.csv"],
+    ):
+        assert "is not for them. Move it" in marked.refuses(*command)
+
+
 def test_only_finished_marks_are_numbers(marked):
     rows = {s: (r["status"], r["score"], r["points_so_far"]) for s, r in marked.exported().items()}
     assert rows == {
