@@ -30,14 +30,16 @@ def _given_out(course: Course) -> list[Path]:
     return [course.root / "course", course.source(), course.released()]
 
 
+def _refuse_inside(folders: Iterable[Path], path: Path, consequence: str) -> None:
+    for folder in folders:
+        if path.resolve().is_relative_to(folder.resolve()):
+            raise CourseError(f"What lies in {folder} may reach students, {consequence}")
+
+
 def require_not_given_out(course: Course, path: Path) -> None:
     """Refuses a file about the class that was saved where the whole class would get it."""
-    for folder in _given_out(course):
-        if path.resolve().is_relative_to(folder.resolve()):
-            raise CourseError(
-                f"What lies in {folder} may reach students, and {path.name} is not for them. "
-                f"Move it to {course.root}, and run this again."
-            )
+    advice = f"Move it to {course.root}, and run this again."
+    _refuse_inside(_given_out(course), path, f"and {path.name} is not for them. {advice}")
 
 
 def require_private(course: Course, out: Path, what: str, example: str) -> None:
@@ -49,12 +51,8 @@ def require_private(course: Course, out: Path, what: str, example: str) -> None:
         *(course.submitted(), course.autograded(), course.feedback(), exchange_folder(course)),
         Path(str(resources.files("goodfit"))),
     ]
-    for folder in shared:
-        if out.resolve().is_relative_to(folder.resolve()):
-            raise CourseError(
-                f"What lies in {folder} may reach students, so {what} cannot go there. "
-                f"Name another place, such as {course.root / example}."
-            )
+    advice = f"Name another place, such as {course.root / example}."
+    _refuse_inside(shared, out, f"so {what} cannot go there. {advice}")
 
 
 def is_released(course: Course, assignment: str) -> bool:
