@@ -31,7 +31,7 @@ def locked_course() -> Iterator["Course"]:
 
 
 def class_data(course: "Course", path: Path, *, folder: bool = False) -> Path:
-    """Returns the path of a class list or a download, once it is known to be fit to read."""
+    """Returns the path of a file about the class, once it is known to be fit to read."""
     from goodfit_teach.store.releases import require_not_given_out
 
     if not path.exists():

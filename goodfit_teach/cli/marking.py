@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 import click
 
-from goodfit_teach.cli.arguments import FOLDER, assignment_id, open_course
+from goodfit_teach.cli.arguments import FOLDER, assignment_id, class_data, open_course
 from goodfit_teach.errors import CourseError
 from goodfit_teach.text.terminal import say
 
@@ -71,8 +71,9 @@ def mark(
         with course.lock():
             say(*write_packs(Session(course, assignment), split, by or "question", out))
     elif importing:
+        paths = [class_data(course, file) for file in files]
         with course.lock():
-            lines, held = import_marks(Session(course, assignment), files, overwrite)
+            lines, held = import_marks(Session(course, assignment), paths, overwrite)
         say(*lines)
         if held:
             raise CourseError(f"Held back {count(held, 'change')}. The rest is saved.")

@@ -76,6 +76,7 @@ def test_a_class_list_or_download_saved_where_students_get_files_is_refused(mark
         ["collect", "hw_1", f"{folder}/download.zip"],
         ["partners", "hw_1", "--file", f"{folder}/sheet.csv"],
         ["export", "upload.csv", "--into", f"{folder}/sheet.csv"],
+        ["mark", "hw_1", "--import", f"{folder}/sheet.csv"],
     ):
         assert "is not for them. Move it" in marked.refuses(*command)
 
