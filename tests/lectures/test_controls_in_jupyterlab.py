@@ -191,9 +191,18 @@ def test_prepared_pictures_follow_the_controls_while_the_kernel_is_busy(student)
     assert student.settled_level() == 0
 
 
+def test_python_catches_up_with_a_drag_over_prepared_pictures(student):
+    student.point_at(student.panel.get_by_role("slider").first)
+    student.drag_to_the_end()
+    assert student.settled_level() == 10
+    expect(student.panel.locator("[data-shown]")).to_have_attribute("data-shown", "10-0-0-0")
+
+
 def test_a_late_answer_does_not_replace_the_picture_of_a_later_move(student):
     student.point_at(student.panel.get_by_role("slider").first)
     student.occupy_the_kernel()
+    student.panel.get_by_role("checkbox").check()  # not prepared, so Python is sure to answer it
+    student.panel.get_by_role("checkbox").uncheck()
     student.drag_to_the_end()
     student.panel.evaluate(
         """panel => {

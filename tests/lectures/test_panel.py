@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import re
 import threading
 import time
 import weakref
@@ -12,7 +13,7 @@ import pytest
 
 from goodfit.widgets import Slider, Steps, Widget
 from goodfit.widgets.shared import output
-from goodfit.widgets.shared.panel import KEPT_RESULTS, Panel
+from goodfit.widgets.shared.panel import FRAME_SECONDS, KEPT_RESULTS, Panel
 
 
 class Counter(Widget):
@@ -36,6 +37,24 @@ class Counter(Widget):
 
 class LiveCounter(Counter):
     live = True
+
+
+class Number(Counter):
+    """Has nothing to train, so its first picture is the finished one."""
+
+    @staticmethod
+    def compute(to, delay):
+        time.sleep(4 * delay)
+        return to, to
+
+
+async def prepared(widget, *counts):
+    panel = Panel(widget)
+    for to in counts:
+        panel.preparer.wanted.value = f"{to - 1}-0"
+        await asyncio.sleep(0)
+    widget.drawn = []
+    return panel
 
 
 async def finish(panel):
@@ -89,6 +108,57 @@ def test_a_prepared_picture_is_the_first_frame_or_the_kept_result():
     assert panel.words == "<4 of 4>" and len(panel.results) == 2
     for wanted.value in ["", "999-0", "1", '"><b>']:
         assert delivery.value == ""
+
+
+def test_a_parcel_holds_several_quick_pictures_or_one_slow_one(monkeypatch):
+    def parcel(keys):
+        panel.preparer.wanted.value = keys
+        return re.findall('data-prepared="(.*?)"', panel.preparer.delivery.value)
+
+    panel = Panel(Number())
+    assert parcel("1-1 2-1 3-1") == ["1-1"]
+    monkeypatch.setattr(time, "perf_counter", lambda: 0.0)  # however busy this machine is
+    assert parcel("1-0 999-0 2-0") == ["1-0", "2-0"]
+    assert parcel("3-0 4-0 5-0 6-0 7-0 8-0") == ["3-0", "4-0", "5-0", "6-0"]
+
+
+def test_moves_to_prepared_pictures_are_answered_together_and_any_other_at_once():
+    async def drag():
+        panel = await prepared(Number(), 2, 3, 4)
+        slider = panel.inputs["to"]
+        slider.value = 2
+        slider.value = 3
+        assert panel.widget.drawn == []
+        await asyncio.sleep(2 * FRAME_SECONDS)
+        assert panel.widget.drawn == [(3, 3)]
+        slider.value = 4
+        slider.value = 9
+        assert panel.widget.drawn == [(3, 3), (9, 9)]
+        slider.value = 2
+        panel.close()
+        await asyncio.sleep(2 * FRAME_SECONDS)
+        assert panel.widget.drawn == [(3, 3), (9, 9)]
+
+    asyncio.run(drag())
+
+
+def test_a_hand_that_never_rests_is_still_answered():
+    async def scrub():
+        panel = await prepared(Number(), 2, 3)
+        for panel.inputs["to"].value in [2, 3] * 8:
+            await asyncio.sleep(FRAME_SECONDS / 4)
+        assert len(panel.widget.drawn) >= 2
+
+    asyncio.run(scrub())
+
+
+def test_training_starts_at_once_although_its_first_frame_was_prepared():
+    async def move():
+        panel = await prepared(Counter(), 5)
+        panel.inputs["to"].value = 5
+        assert panel.widget.drawn == [(1, 5)]
+
+    asyncio.run(move())
 
 
 def test_preparing_waits_for_a_running_cell_and_skips_what_is_no_longer_wanted():

@@ -16,6 +16,7 @@ from goodfit.widgets.shared.controls import Control
 from goodfit.widgets.shared.widget import BaseWidget
 
 SCRIPTS = ("panel.js", "prepared.js")
+KEPT_PICTURES = 100  # by the script, for each panel
 BEHIND = (
     "This picture is waiting for Python to catch up with the controls. "
     "If no cell is running, choose Run All Cells in the Run menu."
@@ -38,7 +39,7 @@ def script(widget: BaseWidget) -> ipw.HTML:
         for label in widget.presets
     }
     controls = [_facts(control) for control in widget.controls.values()]
-    facts = {"controls": controls, "presets": presets, "live": widget.live}
+    facts = {"controls": controls, "presets": presets, "live": widget.live, "kept": KEPT_PICTURES}
     folder = resources.files(__package__)
     source = "".join((folder / name).read_text(encoding="utf-8") for name in SCRIPTS)
     # A <script> that a widget inserts never runs, but a `load` handler does.

@@ -1,7 +1,7 @@
 // What a panel does in the browser. This and `prepared.js` are the body of the `load` handler of its
 // <style> element, which `browser.py` makes. Where it does not run, the panel still works.
 const panel = this.closest(".goodfit-live");
-const { controls, presets, live } = JSON.parse(this.dataset.panel);
+const { controls, presets, live, kept } = JSON.parse(this.dataset.panel);
 const CHECK_MILLISECONDS = 500;
 const firstRun = !panel.checking; // it runs again whenever the panel is put back in the page
 

@@ -2,7 +2,8 @@
 
 A change is answered inside its own message, and the browser holds back later changes until then,
 so no queue forms. Longer work goes on in short slices on the kernel's event loop: there is no
-thread, other cells still run, and a newer setting simply replaces the work in hand.
+thread, other cells still run, and a newer setting simply replaces the work in hand. The answer
+waits a moment only where the browser has its picture already.
 """
 
 import asyncio
@@ -51,6 +52,7 @@ class Panel:
         self.inputs = layout.inputs(widget)
         self.moved_here: set[str] = set()  # the controls that a button has moved
         self.restating: asyncio.TimerHandle | None = None
+        self.answering: asyncio.TimerHandle | None = None
         self.image = layout.image(widget)
         self.caption = ipw.HTML(layout={"min_height": "44px", "max_width": "840px"})
         self.listing = ipw.HTML()  # apart from the caption, whose changes would undo a selection
@@ -68,7 +70,7 @@ class Panel:
         self._keep()
         self._paint()
         for control in self.inputs.values():
-            control.observe(lambda _: self.restart(), "value")
+            control.observe(lambda _: self._moved(), "value")
 
     @property
     def setting(self) -> dict[str, Any]:
@@ -82,15 +84,10 @@ class Panel:
                 self.moved_here.add(name)
                 self.inputs[name].value = value
         self.holding = False
-        self.restart()
+        self._moved()
 
     def restart(self) -> None:
-        if self.holding:
-            return
-        if self.moved_here and (loop := _event_loop()):
-            if self.restating:
-                self.restating.cancel()
-            self.restating = loop.call_later(QUIET_SECONDS, self._restate)
+        self._cancel_answer()
         with _LOCK:
             self.turn += 1
             if (key := tuple(self.setting.values())) in self.results:
@@ -102,11 +99,31 @@ class Panel:
                 self._slice(self.turn, first=True)
 
     def close(self) -> None:
+        self._cancel_answer()
         with _LOCK:
             self.turn += 1
             self.work = None
             self.results.clear()
             layout.close(self.box)
+
+    def _moved(self) -> None:
+        if self.holding:
+            return
+        loop = _event_loop()
+        if loop and self.moved_here:
+            if self.restating:
+                self.restating.cancel()
+            self.restating = loop.call_later(QUIET_SECONDS, self._restate)
+        # If the browser has the finished picture, it needs the processor more than we do.
+        if loop and not self.trains and self.preparer.has_sent(self.setting):
+            self.answering = self.answering or loop.call_later(FRAME_SECONDS, self.restart)
+        else:
+            self.restart()
+
+    def _cancel_answer(self) -> None:
+        if self.answering:
+            self.answering.cancel()
+        self.answering = None
 
     def _restate(self) -> None:
         """Tell the browser where the controls are, as a button's move and a hand's may cross."""

@@ -1,7 +1,6 @@
 // Fetches the pictures for the control that someone is about to move, and shows one as soon as the
 // control gets there. Python's own answer follows and takes its place. This continues `panel.js`.
 const REACH = 12; // positions on each side of where the control stands
-const KEPT_PICTURES = 100; // of about 60 kB each
 const TAG = /;shows=([\d-]+)/; // in the URL of a picture that answers a real move
 
 const ready = new Map(); // a picture and its caption, by the key of their setting
@@ -13,9 +12,11 @@ const keyOf = (positions) => positions.join("-");
 
 function keep(key, url, words) {
   if (ready.get(key)?.url === url && ready.get(key).words === words) return;
-  // Held as a loaded image, so that it shows in the very frame in which the control moves.
-  ready.set(key, { url, words, loaded: Object.assign(new Image(), { src: url }) });
-  if (ready.size > KEPT_PICTURES) ready.delete(ready.keys().next().value);
+  // Held as a decoded image, so that it shows in the very frame in which the control moves.
+  const loaded = Object.assign(new Image(), { src: url });
+  loaded.decode().catch(() => {}); // a browser that is short of memory decodes it when it is shown
+  ready.set(key, { url, words, loaded });
+  if (ready.size > kept) ready.delete(ready.keys().next().value);
 }
 
 // The other positions of one control, nearest first.
@@ -35,10 +36,10 @@ function takeAim({ target }) {
   refresh();
 }
 
-function ask(key) {
+function ask(keys) {
   const box = panel.querySelector(".goodfit-wanted input");
-  if (key === asked || !box) return;
-  box.value = asked = key;
+  if (keys.join(" ") === asked || !box) return;
+  box.value = asked = keys.join(" ");
   box.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
@@ -48,9 +49,10 @@ function refresh() {
   const image = panel.querySelector("img");
   const caption = panel.querySelector("[data-shown]");
   if (!image || !caption) return;
-  const parcel = panel.querySelector("[data-prepared]");
-  if (parcel) keep(parcel.dataset.prepared, parcel.dataset.url, parcel.textContent);
-  parcel?.remove();
+  for (const picture of panel.querySelectorAll("[data-prepared]")) {
+    keep(picture.dataset.prepared, picture.dataset.url, picture.textContent);
+    picture.remove();
+  }
 
   const showing = image.getAttribute("src") ?? "";
   const tag = showing.slice(0, showing.indexOf(",")).match(TAG);
@@ -68,7 +70,7 @@ function refresh() {
   const atRest = painted && captioned && caption.dataset.working === "false";
   // A live widget starts again when one comes back to a setting. Any other shows its result.
   if (atRest && !live) keep(key, url.replace(TAG, ""), words);
-  if (atRest) ask(aim(positions).map(keyOf).find((next) => next !== key && !ready.has(next)) ?? "");
+  if (atRest) ask(aim(positions).map(keyOf).filter((next) => next !== key && !ready.has(next)));
 }
 
 if (firstRun) {
