@@ -142,6 +142,18 @@ def test_moves_to_prepared_pictures_are_answered_together_and_any_other_at_once(
     asyncio.run(drag())
 
 
+def test_a_move_to_a_prepared_picture_is_not_given_the_result_of_the_move_before():
+    async def drag():
+        panel = await prepared(Number(), 3)
+        panel.choose({"to": 9, "delay": 0.005})
+        assert panel.work  # it took more than a slice, so its result is not yet kept
+        panel.choose({"to": 3, "delay": 0})
+        await asyncio.sleep(2 * FRAME_SECONDS)
+        assert panel.widget.drawn[-1] == (3, 3)
+
+    asyncio.run(drag())
+
+
 def test_a_hand_that_never_rests_is_still_answered():
     async def scrub():
         panel = await prepared(Number(), 2, 3)

@@ -116,6 +116,7 @@ class Panel:
             self.restating = loop.call_later(QUIET_SECONDS, self._restate)
         # If the browser has the finished picture, it needs the processor more than we do.
         if loop and not self.trains and self.preparer.has_sent(self.setting):
+            self.turn += 1  # any work in hand is for the setting before
             self.answering = self.answering or loop.call_later(FRAME_SECONDS, self.restart)
         else:
             self.restart()
