@@ -7,6 +7,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from traitlets.config import Config
 
 from goodfit.files import write_atomically
 from goodfit_teach.errors import CourseError
@@ -41,7 +42,13 @@ def without_outputs(content: bytes) -> bytes:
 def executed(files: dict[Path, bytes], notebooks: list[Path]) -> dict[Path, bytes]:
     """Runs `notebooks` in a copy of the folder, so that what they write is not published."""
     done = {}
-    with tempfile.TemporaryDirectory() as folder:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        # A socket's path may have only about 100 characters, and TMPDIR can be longer.
+        tempfile.TemporaryDirectory(dir="/tmp") as sockets,
+    ):
+        # Any user of the machine can listen on a TCP port, and another program can take it first.
+        private = Config({"KernelManager": {"transport": "ipc", "ip": f"{sockets}/kernel"}})
         for name, content in files.items():
             write_atomically(Path(folder) / name, content)
         for name in notebooks:
@@ -49,7 +56,10 @@ def executed(files: dict[Path, bytes], notebooks: list[Path]) -> dict[Path, byte
             client = NotebookClient(
                 notebook,
                 kernel_name="python3",
+                config=private,
                 extra_arguments=["--log-level=ERROR"],
+                # Asked to shut down, ipykernel's threads can race and print a traceback.
+                shutdown_kernel="immediate",
                 resources={"metadata": {"path": folder}},
                 timeout=600,
                 # An ordinary notebook may show an error on purpose. Its tests are verified apart.

@@ -6,7 +6,8 @@ import pytest
 from goodfit_teach.authoring.build import build
 from goodfit_teach.errors import CourseError
 from goodfit_teach.grading.run import grade
-from tests.classes import blank, cell, edit_master, result, solved, submit
+from tests.classes import blank, cell, code, edit_master, result, solved, submit
+from tests.cycle.commands import run
 
 
 def generated(course):
@@ -30,6 +31,34 @@ def test_nothing_hidden_is_released(course):
         assert reference not in released
     for hidden in (b"31337", b"Marking guide", b"goodfit_teach"):
         assert hidden not in released + solutions
+
+
+def build_with(course, source):
+    """Adds a cell to `plain` and builds. Returns what the command and the cell printed."""
+    added = code(source) | {"id": "added"}
+    edit_master(course, "plain", lambda notebook: notebook["cells"].append(added))
+    said = run(course.root, "goodfit", "build", "plain")
+    worked = json.loads((course.solution("plain") / "plain.ipynb").read_bytes())
+    (output,) = worked["cells"][-1]["outputs"]
+    return said, "".join(output["text"])
+
+
+def test_the_solutions_run_where_no_other_user_can_listen(course, monkeypatch, tmp_path):
+    (deep := tmp_path / ("longer_than_a_socket_address" * 4)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(deep))
+    source = """
+import ipykernel, pathlib
+connection = ipykernel.get_connection_info(unpack=True)
+print(connection["transport"], oct(pathlib.Path(connection["ip"]).absolute().parent.stat().st_mode))
+"""
+    assert build_with(course, source)[1] == "ipc 0o40700\n"
+
+
+def test_a_kernels_complaints_as_it_closes_are_not_shown(course):
+    source = "import atexit, os; atexit.register(os.write, 2, b'socket closed'); print('ran')"
+    said, printed = build_with(course, source)
+    assert printed == "ran\n"
+    assert "socket closed" not in said
 
 
 def test_check_reports_stale_output_and_writes_nothing(course):
