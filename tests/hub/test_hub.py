@@ -131,6 +131,20 @@ def test_a_student_can_validate(hub, taught):
     page.get_by_role("button", name="Ok").click()
 
 
+@pytest.mark.parametrize("role", ["teacher", "second"])
+def test_validate_runs_a_notebook_without_a_port(hub, role):
+    user = getattr(hub, role)
+    source = """
+import ipykernel, pathlib
+pathlib.Path("transport").write_text(ipykernel.get_connection_info(unpack=True)["transport"])
+"""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    user.save("validated.ipynb", nbformat.writes(notebook))
+    answer = user.request("POST", "assignments/validate", form={"path": "validated.ipynb"})
+    assert answer.json()["success"], answer.text()
+    assert user.request("GET", "files/transport").text() == "ipc"
+
+
 def test_a_student_cannot_submit_as_another(hub, taught):
     assert "You cannot submit for" in hub.second.run(f"!nbgrader submit {ID} --student somebody")
     assert f"was put there by {hub.second.name}" in taught

@@ -12,5 +12,3 @@ use_exchange(c)
 c.CourseDirectory.course_id = "goodfit"
 c.Exchange.root = tomllib.loads(settings)["exchange"]
 c.Exchange.assignment_dir = str(Path.home() / "work")
-# Validate starts a kernel too. See everyone/jupyter_server_config.py.
-c.KernelManager.transport = "ipc"
